@@ -1,0 +1,3 @@
+from breachclock.cli import main
+
+main()

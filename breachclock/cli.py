@@ -1,0 +1,48 @@
+"""The entry point behind both `breachclock` and `manage.py`."""
+
+import os
+import sys
+
+USAGE = """\
+Usage: breachclock COMMAND [OPTIONS]
+
+  serve            Run the web server, the workers and the scheduler (--demo for sample data)
+  migrate          Create or upgrade the installation in the data folder
+  import_register  Import features and flows from a CSV file
+  ingest_notice    Read a provider's notice and show which flows it touches
+  open_incident    Open an incident from a notice and start its clock
+  incident_report  Write a draft of the report to the authority
+  verify_audit     Check that the audit log is whole
+  changepassword   Set the password of a person who is locked out
+  replace_keys     Carry on after the installation's keys were lost or exposed
+
+`breachclock COMMAND --help` describes each one, and `breachclock help` lists Django's own as well.
+"""
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "breachclock.settings"
+    # Everything that the product writes is for its owner alone.
+    os.umask(0o077)
+    arguments = sys.argv[1:]
+    if arguments in ([], ["-h"], ["--help"]):
+        sys.stdout.write(USAGE)
+    elif arguments[0] == "serve":
+        # The launcher chooses the data folder, so it must run before Django reads its settings.
+        from breachclock.serve import serve
+
+        serve(arguments[1:])
+    else:
+        run_django_command(arguments)
+
+
+def run_django_command(arguments: list[str]) -> None:
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line
+
+    try:
+        django.setup()
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
+    execute_from_command_line(["breachclock", *arguments])

@@ -1,0 +1,13 @@
+from django.conf import settings
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("core.urls")),
+    path("", include("audits.urls")),
+    path("vendors/", include("vendors.urls")),
+    path("register/", include("register.urls")),
+    path("notices/", include("notices.urls")),
+    path("incidents/", include("incidents.urls")),
+]
+if settings.DEMO:
+    urlpatterns.append(path("demo/", include("demo.urls")))

@@ -1,0 +1,59 @@
+"""Who acts, and what each role may do."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from django.core.exceptions import PermissionDenied
+from django.utils.translation import gettext as _
+
+from core.models import Role, User
+
+
+class Permission(Enum):
+    READ = auto()
+    CONTRIBUTE = auto()
+    """Keep the register, add and read notices, and work on incidents that one can see."""
+    OVERSEE = auto()
+    """See every incident, the outbox and the audit log."""
+    ORGANISE = auto()
+    """Describe the organisation, and say who is responsible for what."""
+    DECIDE = auto()
+    ADMINISTER = auto()
+
+
+ROLES_WITH = {
+    Permission.READ: set(Role),
+    Permission.CONTRIBUTE: {Role.ADMINISTRATOR, Role.PRIVACY_LEAD, Role.CONTRIBUTOR},
+    Permission.OVERSEE: {Role.ADMINISTRATOR, Role.PRIVACY_LEAD, Role.AUDITOR},
+    Permission.ORGANISE: {Role.ADMINISTRATOR, Role.PRIVACY_LEAD},
+    Permission.DECIDE: {Role.PRIVACY_LEAD},
+    Permission.ADMINISTER: {Role.ADMINISTRATOR},
+}
+
+
+@dataclass(frozen=True)
+class System:
+    """The actor behind commands and tasks."""
+
+    def __str__(self) -> str:
+        return "System"
+
+
+SYSTEM = System()
+Actor = User | System
+
+
+def may(actor: Actor, permission: Permission) -> bool:
+    if isinstance(actor, System):
+        return True
+    return actor.is_active and not ROLES_WITH[permission].isdisjoint(actor.roles)
+
+
+def require(actor: Actor, permission: Permission) -> None:
+    if not may(actor, permission):
+        roles = ", ".join(str(role.label).lower() for role in Role if role in ROLES_WITH[permission])
+        raise PermissionDenied(_("This needs one of these roles: %s.") % roles)
+
+
+def person_behind(actor: Actor) -> User | None:
+    return actor if isinstance(actor, User) else None

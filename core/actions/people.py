@@ -1,0 +1,112 @@
+from collections.abc import Mapping
+from typing import Any
+
+from django.contrib.auth.hashers import make_password
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core import sign_in_links
+from core.access import SYSTEM, Actor, Permission
+from core.actions.organisation import check_can_hold
+from core.audit.log import Event, acting
+from core.errors import Refused
+from core.models import Assignment, Message, Responsibility, Role, User
+from core.reminders.deadlines import retire
+from core.reminders.recipients import named_people
+
+ADDED = Event("person.added", _("added a person"))
+CHANGED = Event("person.changed", _("changed a person"))
+PASSWORD_SET = Event("person.password_set", _("set the password of"))
+PASSWORD_LINK_MADE = Event("person.password_link_made", _("made a password link for"))
+ALERT_SENT = Event("test_alert.sent", _("sent a test alert to"))
+ALERT_CONFIRMED = Event("test_alert.confirmed", _("confirmed the test alert of"))
+
+
+def create_first_administrator(*, name: str, email: str, password: str) -> User:
+    """They are a privacy lead too: one person alone must be able to see a breach through."""
+    person = User(name=name, email=email.lower(), is_administrator=True, is_privacy_lead=True)
+    person.set_password(password)
+    with acting(SYSTEM, Permission.ADMINISTER) as log:
+        if User.objects.exists():
+            raise Refused(_("The administrator has already been created."))
+        log.create(ADDED, person)
+    return person
+
+
+def add_person(values: Mapping[str, Any], *, actor: Actor) -> User:
+    person = User(**{**values, "email": values["email"].lower()})
+    person.set_unusable_password()
+    with acting(actor, Permission.ADMINISTER) as log:
+        _check(person)
+        log.create(ADDED, person)
+    return person
+
+
+def change_person(
+    person: User, values: Mapping[str, Any], *, version: int | None = None, actor: Actor
+) -> None:
+    with acting(actor, Permission.ADMINISTER) as log:
+        changes = {**values, "email": values.get("email", person.email).lower()}
+        changed = User.objects.get(pk=person.pk)
+        if changes["email"] != changed.email:
+            changes["alert_confirmed_at"] = None
+        for name, value in changes.items():
+            setattr(changed, name, value)
+        _check(changed)
+        log.change(CHANGED, person, changes, version=version)
+        if not User.objects.filter(is_active=True, is_administrator=True).exists():
+            raise Refused(_("At least one administrator must be able to sign in."))
+        if not person.is_active:
+            retire(Message.objects.filter(person=person, is_current=True))
+
+
+def change_own_profile(*, name: str, time_zone: str, version: int | None = None, actor: User) -> None:
+    with acting(actor, Permission.READ) as log:
+        log.change(CHANGED, actor, {"name": name, "time_zone": time_zone}, version=version)
+
+
+def set_password(person: User, password: str, *, actor: Actor) -> None:
+    hashed = make_password(password)
+    with acting(actor, Permission.READ if actor == person else Permission.ADMINISTER) as log:
+        person.password = hashed
+        person.save(update_fields=["password"])
+        log.record(PASSWORD_SET, person)
+
+
+def make_password_link(person: User, *, actor: Actor) -> str:
+    with acting(actor, Permission.ADMINISTER) as log:
+        log.record(PASSWORD_LINK_MADE, person)
+    return sign_in_links.password_link(person)
+
+
+def send_test_alert(*, actor: Actor) -> list[User]:
+    """It takes the same road as a reminder, so its arrival tests the scheduler, the worker and the mail."""
+    with acting(actor, Permission.ORGANISE) as log:
+        people = named_people()
+        if not people:
+            raise Refused(_("Name the responsible people first."))
+        retire(Message.objects.filter(deadline=None, is_current=True))
+        now = timezone.now()
+        for person in people:
+            Message.objects.create(person=person, created_at=now, available_at=now)
+            log.record(ALERT_SENT, person)
+    return people
+
+
+def confirm_test_alert(*, actor: User) -> None:
+    with acting(actor, Permission.READ) as log:
+        User.objects.filter(pk=actor.pk).update(alert_confirmed_at=timezone.now())
+        log.record(ALERT_CONFIRMED, actor)
+
+
+def _check(person: User) -> None:
+    if User.objects.filter(email=person.email).exclude(pk=person.pk).exists():
+        raise Refused(_("Someone already has this email address."), field="email")
+    if not person.roles:
+        raise Refused(_("Choose at least one role."))
+    if Role.AUDITOR in person.roles and len(person.roles) > 1:
+        raise Refused(_("An auditor only reads, and so cannot hold another role."))
+    for assignment in Assignment.objects.select_related("holder", "deputy"):
+        responsibility = Responsibility(assignment.responsibility)
+        if person.is_active and person in (assignment.holder, assignment.deputy):
+            check_can_hold(person, responsibility)

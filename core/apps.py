@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class CoreConfig(AppConfig):
+    name = "core"
+
+    def ready(self) -> None:
+        from core import hooks
+        from core.actions import organisation
+
+        hooks.migrated.register(organisation.add_first_entity)

@@ -1,0 +1,186 @@
+"""Writing the audit log. Every action runs inside `acting` and says what it did."""
+
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from typing import ClassVar
+
+from django.conf import settings
+from django.db import models, transaction
+from django.forms import model_to_dict
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django_stubs_ext import StrOrPromise
+
+from core import keys
+from core.access import Actor, Permission, person_behind, require
+from core.audit import chain
+from core.errors import Conflict
+from core.hooks import Hook
+from core.models import AuditDetails, AuditEntry, AuditHead
+from core.models.base import Editable
+
+Values = Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Event:
+    """A kind of entry. Its name is stored for ever; its wording may change."""
+
+    name: str
+    wording: StrOrPromise
+    by_name: ClassVar[dict[str, "Event"]] = {}
+
+    def __post_init__(self) -> None:
+        self.by_name[self.name] = self
+
+
+class Log:
+    """One action's entries, which are written together as its transaction ends."""
+
+    def __init__(self, actor: Actor) -> None:
+        self.actor = actor
+        self._pending: list[tuple[Event, models.Model, str]] = []
+        self._hooks: list[Hook[[Actor]]] = []
+
+    def record(
+        self,
+        event: Event,
+        subject: models.Model,
+        *,
+        before: Values | None = None,
+        after: Values | None = None,
+    ) -> None:
+        details = {"actor": str(self.actor), "object": str(subject), "before": before, "after": after}
+        self._pending.append((event, subject, chain.canonical(_plain(details))))
+
+    def create(self, event: Event, record: models.Model) -> None:
+        """Save a new record, and log the fields that have a value."""
+        record.save()
+        self.record(event, record, after=snapshot(record))
+
+    def change(self, event: Event, record: Editable, values: Values, *, version: int | None = None) -> bool:
+        """Save and log the values that differ. `version` is the one that the person was looking at."""
+        record.refresh_from_db()
+        after = {
+            name: value for name, value in values.items() if _plain(getattr(record, name)) != _plain(value)
+        }
+        if not after:
+            return False
+        if version is not None and version != record.version:
+            raise Conflict(_("Someone else changed this while you were editing. Nothing was saved."))
+        before = {name: getattr(record, name) for name in after}
+        for name, value in after.items():
+            setattr(record, name, value)
+        record.version += 1
+        record.save()
+        self.record(event, record, before=before, after=after)
+        return True
+
+    def save(self, event: Event, record: Editable, values: Values, *, version: int | None = None) -> bool:
+        """Create the record from the values, or change it if it is stored already."""
+        if record.pk:
+            return self.change(event, record, values, version=version)
+        for name, value in values.items():
+            setattr(record, name, value)
+        self.create(event, record)
+        return True
+
+    def announce(self, hook: Hook[[Actor]]) -> None:
+        """Run a hook once, when the whole action has made its changes."""
+        if hook not in self._hooks:
+            self._hooks.append(hook)
+
+    def finish(self) -> None:
+        while self._hooks:
+            self._hooks.pop(0).run(self.actor)
+        self.write()
+
+    def write(self) -> None:
+        if not self._pending:
+            return
+        head = AuditHead.objects.get()
+        person = person_behind(self.actor)
+        now = timezone.now()
+        entries, details = [], []
+        for event, subject, text in self._pending:
+            salt = secrets.token_hex(16)
+            link = chain.Link(
+                format=chain.FORMAT,
+                sequence=head.sequence + 1,
+                at=now,
+                actor_kind="user" if person else "system",
+                actor_id=str(person.pk) if person else "",
+                action=event.name,
+                object_type=subject._meta.label_lower,
+                object_id=str(subject.pk),
+                details_hash=chain.hash_details(salt, text),
+                previous_hash=head.hash,
+            )
+            head.sequence, head.hash = link.sequence, link.digest()
+            entries.append(AuditEntry(**link._asdict(), hash=head.hash))
+            details.append(AuditDetails(entry_id=link.sequence, salt=salt, text=text))
+        AuditEntry.objects.bulk_create(entries, batch_size=1000)
+        AuditDetails.objects.bulk_create(details, batch_size=1000)
+        _sign(head)
+        head.save()
+        self._pending.clear()
+
+
+_open_log: ContextVar[Log | None] = ContextVar("open_log", default=None)
+
+
+@contextmanager
+def acting(actor: Actor, permission: Permission) -> Iterator[Log]:
+    """An action's transaction. Locking the head makes actions take turns, so what one reads stays true.
+
+    An action that another one calls joins its log, so the entries stand in the order of the changes.
+    """
+    require(actor, permission)
+    if outer := _open_log.get():
+        if outer.actor != actor:
+            raise RuntimeError("One transaction has one actor.")
+        yield outer
+        return
+    log = Log(actor)
+    token = _open_log.set(log)
+    try:
+        with transaction.atomic():
+            AuditHead.objects.select_for_update().get()
+            yield log
+            log.finish()
+    finally:
+        _open_log.reset(token)
+
+
+def snapshot(record: models.Model) -> dict[str, object]:
+    names = [field.name for field in record._meta.fields if field.name not in ("id", "password")]
+    values = {name: getattr(record, name) for name in model_to_dict(record, names)}
+    return {name: value for name, value in values.items() if value not in (None, "", [], {})}
+
+
+def _sign(head: AuditHead) -> None:
+    secret = keys.read(keys.SIGNING, settings.DATA_DIR)
+    head.signature = keys.sign(secret, chain.head_statement(head.sequence, head.hash)) if secret else ""
+    head.public_key = keys.public_key(secret) if secret else ""
+
+
+def _plain(value: object) -> object:
+    """The value as JSON that still makes sense when the records it mentions have changed."""
+    match value:
+        case None | bool() | int():
+            return value
+        case datetime():
+            return value.astimezone(UTC).isoformat()
+        case date():
+            return value.isoformat()
+        case models.Model():
+            return {"id": value.pk, "name": str(value)}
+        case Mapping():
+            return {str(key): _plain(item) for key, item in value.items()}
+        case list() | tuple():
+            return [_plain(item) for item in value]
+    return str(value)

@@ -1,0 +1,36 @@
+import os
+import tempfile
+from pathlib import Path
+
+from core.errors import Refused
+
+MEGABYTE = 1024 * 1024
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Leave the whole file, readable by its owner alone, or no change at all."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".part-")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        Path(name).replace(path)
+    finally:
+        Path(name).unlink(missing_ok=True)
+
+
+def read_limited(path: Path, *, limit: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except OSError as error:
+        raise Refused(f"Cannot read {path}: {error.strerror}.") from error
+    check_size(len(content), limit=limit)
+    return content
+
+
+def check_size(size: int, *, limit: int) -> None:
+    if size > limit:
+        raise Refused(f"The file is larger than the limit of {limit // MEGABYTE} MB.")

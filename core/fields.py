@@ -1,0 +1,120 @@
+"""Form fields for times, dates, lists and files."""
+
+import functools
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, date, datetime, time
+from typing import Any
+from zoneinfo import available_timezones
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core import times
+from core.disk import check_size
+from core.errors import Refused
+from core.models.base import NAME_LENGTH
+from core.text import split_list
+
+
+@functools.cache
+def time_zone_choices() -> list[tuple[str, str]]:
+    places = sorted(name for name in available_timezones() if "/" in name and not name.startswith("Etc/"))
+    return [(name, name.replace("_", " ")) for name in ("UTC", *places)]
+
+
+@contextmanager
+def as_validation_error() -> Iterator[None]:
+    try:
+        yield
+    except Refused as refusal:
+        raise ValidationError(str(refusal)) from None
+
+
+def _check_year(day: date) -> None:
+    with as_validation_error():
+        times.check_year(day)
+
+
+class DayField(forms.DateField):
+    widget = forms.DateInput(format="%Y-%m-%d", attrs={"type": "date"})
+    default_validators = [_check_year]
+
+
+class DayAndTimeWidget(forms.MultiWidget):
+    template_name = "core/forms/day_and_time.html"
+
+    def __init__(self) -> None:
+        day = forms.DateInput(format="%Y-%m-%d", attrs={"type": "date", "aria-label": _("Date")})
+        clock = forms.TimeInput(format="%H:%M", attrs={"type": "time", "aria-label": _("Time")})
+        super().__init__({"day": day, "time": clock})
+
+    def decompress(self, value: times.Bound | None) -> list[date | time | None]:
+        if isinstance(value, datetime):
+            local = timezone.localtime(value)
+            return [local.date(), time(local.hour, local.minute)]
+        return [value, None]
+
+    def get_context(self, name: str, value: Any, attrs: dict[str, Any] | None) -> dict[str, Any]:
+        return {**super().get_context(name, value, attrs), "zone": timezone.get_current_timezone_name()}
+
+
+class MomentField(forms.MultiValueField):
+    """A date and a time in the viewer's zone. With `time_optional`, a date alone stays a date."""
+
+    widget = DayAndTimeWidget
+
+    def __init__(self, *, time_optional: bool = False, **kwargs: Any) -> None:
+        self.time_optional = time_optional
+        parts = (DayField(required=False), forms.TimeField(required=False))
+        super().__init__(parts, require_all_fields=False, **kwargs)
+
+    def compress(self, data_list: list[Any]) -> times.Bound | None:
+        day, clock = data_list or (None, None)
+        if day is None and clock is None:
+            return None
+        if day is None or (clock is None and not self.time_optional):
+            raise ValidationError(_("Give both the date and the time."))
+        if clock is None:
+            return date(day.year, day.month, day.day)
+        # In the hour that autumn repeats this takes the first, which never makes a deadline late.
+        local = datetime.combine(day, clock, timezone.get_current_timezone())
+        if timezone.localtime(local.astimezone(UTC)).time() != clock:
+            raise ValidationError(_("That time did not exist: the clocks went forward over it."))
+        return local.astimezone(UTC)
+
+    def shows_the_same(self, initial: times.Bound | None, cleaned: times.Bound | None) -> bool:
+        widget = DayAndTimeWidget()
+        return widget.decompress(initial) == widget.decompress(cleaned)
+
+
+class ListField(forms.CharField):
+    """Names separated by semicolons, as in the register's spreadsheet."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return "; ".join(value) if isinstance(value, list | tuple) else value
+
+    def clean(self, value: Any) -> list[str]:
+        names = split_list(super().clean(value))
+        if any(len(name) > NAME_LENGTH for name in names):
+            raise ValidationError(_("Each name may have up to %d characters.") % NAME_LENGTH)
+        if self.required and not names:
+            raise ValidationError(self.error_messages["required"])
+        return names
+
+
+class FileContentField(forms.FileField):
+    """Cleans to the file's bytes."""
+
+    def __init__(self, *, limit: int, **kwargs: Any) -> None:
+        self.limit = limit
+        super().__init__(**kwargs)
+
+    def clean(self, data: Any, initial: Any = None) -> bytes | None:
+        if not (upload := super().clean(data, initial)):
+            return None
+        with as_validation_error():
+            check_size(upload.size, limit=self.limit)
+        return bytes(upload.read())

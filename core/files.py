@@ -1,0 +1,42 @@
+"""Files that must stay as they are, named by their SHA-256."""
+
+import hashlib
+from pathlib import Path
+
+from django.core.files.base import ContentFile, File
+from django.core.files.storage import FileSystemStorage, default_storage
+from django.utils.translation import gettext as _
+
+from core.disk import write_atomically
+from core.errors import Refused
+
+
+class AtomicStorage(FileSystemStorage):
+    """A crash never leaves part of a file under a name that promises all of it."""
+
+    def _save(self, name: str, content: File[bytes]) -> str:
+        write_atomically(Path(self.path(name)), content.read())
+        return name
+
+
+def _name(digest: str) -> str:
+    return f"{digest[:2]}/{digest}"
+
+
+def store(content: bytes) -> str:
+    """Call this before the transaction that records the digest; a file with no record does no harm."""
+    digest = hashlib.sha256(content).hexdigest()
+    if not default_storage.exists(_name(digest)):
+        default_storage.save(_name(digest), ContentFile(content))
+    return digest
+
+
+def read(digest: str) -> bytes:
+    try:
+        with default_storage.open(_name(digest)) as file:
+            content: bytes = file.read()
+    except FileNotFoundError as error:
+        raise Refused(_("The stored file %s is missing. Restore it from a backup.") % digest) from error
+    if hashlib.sha256(content).hexdigest() != digest:
+        raise Refused(_("The stored file %s was changed. Restore it from a backup.") % digest)
+    return content

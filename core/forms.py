@@ -1,0 +1,129 @@
+"""How every form looks and behaves."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+from django import forms
+from django.db import models
+from django.forms.renderers import TemplatesSetting
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django_stubs_ext import StrOrPromise
+
+from core import times
+from core.errors import Refused
+from core.fields import MomentField
+from core.text import clean, one_line
+
+
+class StyledField(forms.BoundField):
+    def build_widget_attrs(self, attrs: dict[str, Any], widget: forms.Widget | None = None) -> dict[str, Any]:
+        widget = widget or self.field.widget
+        if isinstance(widget, forms.CheckboxInput | forms.RadioSelect):
+            style = "form-check-input"
+        else:
+            style = "form-select" if isinstance(widget, forms.Select) else "form-control"
+        return {
+            **super().build_widget_attrs(attrs, widget),
+            "class": style + (" is-invalid" if self.errors else ""),
+        }
+
+
+class Renderer(TemplatesSetting):
+    form_template_name = "core/forms/form.html"
+    field_template_name = "core/forms/field.html"
+    bound_field_class = StyledField
+
+
+class SuggestingInput(forms.TextInput):
+    """Free text, with a list of likely answers."""
+
+    template_name = "core/forms/suggesting_input.html"
+
+    def __init__(self, suggestions: Callable[[], Iterable[object]]) -> None:
+        super().__init__({"autocomplete": "off"})
+        self.suggestions = suggestions
+
+    def get_context(self, name: str, value: Any, attrs: dict[str, Any] | None) -> dict[str, Any]:
+        context = super().get_context(name, value, {**(attrs or {}), "list": f"{name}-suggestions"})
+        return {**context, "suggestions": self.suggestions()}
+
+
+class Form(forms.Form):
+    """Forms check and tidy input. They never save: that is an action's job."""
+
+    sections: Mapping[StrOrPromise, tuple[str, ...]] = {}
+
+    def clean(self) -> dict[str, Any]:
+        for name, value in list(self.cleaned_data.items()):
+            field = self.fields[name]
+            if isinstance(field, MomentField) and field.shows_the_same(self[name].initial, value):
+                # The inputs cannot show seconds, or which of autumn's two 02:30s this was.
+                self.cleaned_data[name] = self[name].initial
+            elif isinstance(value, str) and not isinstance(field.widget, forms.PasswordInput):
+                text = clean(value).strip()
+                self.cleaned_data[name] = text if isinstance(field.widget, forms.Textarea) else one_line(text)
+                if field.required and not text:
+                    self.add_error(name, field.error_messages["required"])
+        return self.cleaned_data
+
+    def layout(self) -> Iterator[tuple[StrOrPromise, list[forms.BoundField]]]:
+        if not self.sections:
+            yield "", self.visible_fields()
+        for heading, names in self.sections.items():
+            yield heading, [self[name] for name in names if name in self.fields]
+
+    def refuse(self, refusal: Refused) -> None:
+        self.add_error(refusal.field if refusal.field in self.fields else None, str(refusal))
+
+    def show_conflict(self) -> None:
+        """Keep what was typed, show what is stored now, and let a second save go through."""
+        self.data = self.data.copy()  # type: ignore[attr-defined]
+        for name, value in list(self.cleaned_data.items()):
+            stored = self[name].initial
+            if self[name].is_hidden:
+                self.data[name] = stored  # type: ignore[index]
+            elif (stored or None) != (value or None):
+                self.add_error(name, _("The saved value is now: %s") % _describe(stored))
+
+
+class RecordForm(Form):
+    """Edits some fields of a record, which it reads and never changes."""
+
+    version = forms.IntegerField(widget=forms.HiddenInput, required=False)
+
+    def __init__(self, *args: Any, record: models.Model | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.record = record
+        if record:
+            self.initial = {name: getattr(record, name) for name in self.fields if hasattr(record, name)}
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return {name: value for name, value in self.cleaned_data.items() if name != "version"}
+
+    @property
+    def version_seen(self) -> int | None:
+        version: int | None = self.cleaned_data["version"]
+        return version
+
+
+def field_for(model: type[models.Model], name: str, **options: Any) -> Any:
+    """The form field for a model's field, so that its label and limits are stated once."""
+    field = model._meta.get_field(name)
+    assert isinstance(field, models.Field)
+    if isinstance(field, models.TextField):
+        options.setdefault("widget", forms.Textarea({"rows": 3}))
+    return field.formfield(**options)
+
+
+def reason_field(label: StrOrPromise, help_text: StrOrPromise = "") -> forms.CharField:
+    return forms.CharField(label=label, help_text=help_text, widget=forms.Textarea({"rows": 3}))
+
+
+def _describe(value: object) -> str:
+    if isinstance(value, times.Bound):
+        return times.show(value, timezone.get_current_timezone())
+    if isinstance(value, list | tuple):
+        value = "; ".join(map(str, value))
+    return _("blank") if value in (None, "") else f"“{value}”"

@@ -1,0 +1,66 @@
+"""Making sure that the database, its schema and the keys belong together."""
+
+from django.conf import settings
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.utils.translation import gettext_lazy as _
+
+from core import keys
+from core.access import SYSTEM, Permission
+from core.audit.log import Event, acting
+from core.errors import Refused
+from core.models import KeySet
+
+KEYS_RECORDED = Event("keys.recorded", _("recorded the installation's keys"))
+
+
+def is_migrated() -> bool:
+    executor = MigrationExecutor(connection)
+    return not executor.migration_plan(executor.loader.graph.leaf_nodes())
+
+
+def recorded_keys() -> KeySet | None:
+    """None for a new database."""
+    if KeySet._meta.db_table not in connection.introspection.table_names():
+        return None
+    return KeySet.objects.order_by("pk").last()
+
+
+def require_ready(*, check_keys: bool = True) -> None:
+    has_folder = connection.vendor != "sqlite" or settings.DATA_DIR.is_dir()
+    recorded = recorded_keys() if has_folder else None
+    if recorded is None or not is_migrated():
+        raise Refused(
+            f"The installation in {settings.DATA_DIR} is not ready. Run `breachclock migrate` first."
+        )
+    if check_keys:
+        require_matching_keys(recorded)
+
+
+def require_matching_keys(recorded: KeySet) -> None:
+    if keys.fingerprint(keys.read(keys.SECRET, settings.DATA_DIR)) != recorded.secret_fingerprint:
+        raise _wrong(keys.SECRET)
+    # A missing signing key only makes reports unsigned: it must never stand in the way of one.
+    signing = keys.read(keys.SIGNING, settings.DATA_DIR)
+    if signing and keys.public_key(signing) != recorded.public_key:
+        raise _wrong(keys.SIGNING)
+
+
+def adopt_keys(*, regenerate: bool = False) -> None:
+    """Tie the database to the keys at hand, making those that the environment does not give."""
+    for key in (keys.SECRET, keys.SIGNING):
+        if not key.is_in_environment and (regenerate or not keys.read(key, settings.DATA_DIR)):
+            keys.generate(key, settings.DATA_DIR)
+    with acting(SYSTEM, Permission.ADMINISTER) as log:
+        key_set = KeySet.objects.create(
+            secret_fingerprint=keys.fingerprint(keys.read(keys.SECRET, settings.DATA_DIR)),
+            public_key=keys.public_key(keys.read(keys.SIGNING, settings.DATA_DIR)),
+        )
+        log.record(KEYS_RECORDED, key_set, after={"public_key": key_set.public_key})
+
+
+def _wrong(key: keys.Key) -> Refused:
+    return Refused(
+        f"The {key.name} key is missing or is not the one that this database was made with. Copy the right "
+        f"one to {key.path(settings.DATA_DIR)} or set {key.variable}. If it is lost, run replace_keys."
+    )

@@ -1,0 +1,21 @@
+from core.models.audit import AuditDetails, AuditEntry, AuditHead
+from core.models.installation import Heartbeat, KeySet
+from core.models.organisation import LegalEntity
+from core.models.people import Role, User
+from core.models.reminders import Deadline, Message
+from core.models.responsibilities import Assignment, Responsibility
+
+__all__ = [
+    "Assignment",
+    "AuditDetails",
+    "AuditEntry",
+    "AuditHead",
+    "Deadline",
+    "Heartbeat",
+    "KeySet",
+    "LegalEntity",
+    "Message",
+    "Responsibility",
+    "Role",
+    "User",
+]

@@ -1,0 +1,80 @@
+from datetime import timedelta
+
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from core.models.people import User
+from core.models.responsibilities import Responsibility
+from core.reminders.schedule import Schedule
+
+
+class Deadline(models.Model):
+    """Something that is awaited. Its words go into messages, so they hold no details of the case."""
+
+    reference = models.CharField(max_length=40)
+    task = models.CharField(max_length=200)
+    link = models.CharField(max_length=200)
+    group = models.CharField(max_length=40, help_text="Mail about one group is threaded together.")
+    responsibility = models.CharField(max_length=30, choices=Responsibility)
+    starts_at = models.DateTimeField()
+    due_at = models.DateTimeField()
+    is_own_target = models.BooleanField(default=False, help_text="The time is ours, not one that a law sets.")
+    is_provisional = models.BooleanField(default=False)
+    step_minutes = models.JSONField(help_text="When to remind, counted from the start.")
+    repeat_minutes = models.PositiveIntegerField(help_text="How often to remind after the last step.")
+    closed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["due_at"], condition=Q(closed_at=None), name="open_deadlines")]
+        constraints = [models.CheckConstraint(name="deadline_repeats", condition=Q(repeat_minutes__gt=0))]
+
+    def __str__(self) -> str:
+        return f"{self.reference}: {self.task}"
+
+    @property
+    def schedule(self) -> Schedule:
+        steps = tuple(timedelta(minutes=minutes) for minutes in self.step_minutes)
+        return Schedule(steps, timedelta(minutes=self.repeat_minutes))
+
+
+class Message(models.Model):
+    """A row in the outbox: a reminder or, with no deadline, a test alert."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting", _("Waiting")
+        SENT = "sent", _("Sent")
+        DROPPED = "dropped", _("Overtaken")
+
+    deadline = models.ForeignKey(Deadline, models.PROTECT, null=True, related_name="messages")
+    due_at = models.DateTimeField(null=True)
+    step = models.PositiveIntegerField(default=0)
+    person = models.ForeignKey(User, models.PROTECT, related_name="+")
+    channel = models.CharField(max_length=20, default="email")
+    is_current = models.BooleanField(default=True, help_text="It is the step that its deadline stands at.")
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    created_at = models.DateTimeField()
+    available_at = models.DateTimeField(help_text="When its lease ends, or its next attempt is due.")
+    attempts = models.PositiveIntegerField(default=0)
+    error = models.TextField(blank=True)
+    sent_at = models.DateTimeField(null=True)
+    sent_to = models.EmailField(blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["available_at"], condition=Q(state="waiting"), name="waiting_messages")
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                name="one_message_for_a_step",
+                fields=["deadline", "due_at", "step", "person", "channel"],
+                condition=Q(is_current=True),
+            ),
+            models.CheckConstraint(
+                name="sent_message_has_a_time",
+                condition=Q(state="sent", sent_at__isnull=False) | (~Q(state="sent") & Q(sent_at=None)),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.deadline or _("Test alert"))

@@ -1,0 +1,65 @@
+"""An action opens, moves and closes its deadline in its own transaction."""
+
+from datetime import datetime, timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from core.models import Deadline, Message, Responsibility
+from core.reminders.schedule import Schedule
+from core.times import add_elapsed
+
+MINUTE = timedelta(minutes=1)
+
+
+def open_deadline(
+    *,
+    reference: str,
+    task: str,
+    link: str,
+    responsibility: Responsibility,
+    starts_at: datetime,
+    due_at: datetime,
+    schedule: Schedule,
+    is_own_target: bool = False,
+    is_provisional: bool = False,
+) -> Deadline:
+    return Deadline.objects.create(
+        reference=reference,
+        group=reference,
+        task=task,
+        link=link,
+        responsibility=responsibility,
+        starts_at=starts_at,
+        due_at=due_at,
+        is_own_target=is_own_target,
+        is_provisional=is_provisional,
+        step_minutes=[step // MINUTE for step in schedule.steps],
+        repeat_minutes=schedule.repeat // MINUTE,
+    )
+
+
+def move(deadline: Deadline, *, starts_at: datetime, is_provisional: bool) -> None:
+    """Keep the deadline's length, and count it from another moment."""
+    length = deadline.due_at - deadline.starts_at
+    Deadline.objects.filter(pk=deadline.pk).update(
+        starts_at=starts_at, due_at=add_elapsed(starts_at, length), is_provisional=is_provisional
+    )
+    deadline.refresh_from_db()
+
+
+def close(deadline: Deadline) -> None:
+    deadline.closed_at = timezone.now()
+    deadline.save(update_fields=["closed_at"])
+    retire(deadline.messages.filter(is_current=True))
+
+
+def reopen(deadline: Deadline) -> None:
+    deadline.closed_at = None
+    deadline.save(update_fields=["closed_at"])
+
+
+def retire(messages: QuerySet[Message]) -> None:
+    """These no longer say what is true. Those not yet sent never will be."""
+    messages.filter(state=Message.State.WAITING).update(state=Message.State.DROPPED)
+    messages.update(is_current=False)

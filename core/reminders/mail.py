@@ -1,0 +1,42 @@
+"""What a message says: a reference, a time and a link. Mail is no place for the details of a case."""
+
+from django.conf import settings
+from django.core.mail import EmailMessage
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from core import sign_in_links, times
+from core.models import Deadline, Message, User
+
+
+def compose(message: Message) -> EmailMessage:
+    headers = {"Auto-Submitted": "auto-generated"}
+    if message.deadline:
+        subject, body = _reminder(message.deadline, message.person)
+        headers["References"] = f"<{message.deadline.group}@breachclock.invalid>"
+    else:
+        subject = _("Breachclock test alert: please confirm that it reached you")
+        body = render_to_string(
+            "core/mail/test_alert.txt", {"link": sign_in_links.alert_link(message.person)}
+        )
+    return EmailMessage(subject, body, to=[message.person.email], headers=headers)
+
+
+def _reminder(deadline: Deadline, person: User) -> tuple[str, str]:
+    left = deadline.due_at - timezone.now()
+    if left.total_seconds() > 0:
+        standing = _("%s left") % times.show_span(left)
+    elif deadline.is_own_target:
+        standing = _("%s past our target") % times.show_span(left)
+    else:
+        standing = _("OVERDUE by %s") % times.show_span(left)
+    context = {
+        "deadline": deadline,
+        "due": times.show_in_full(deadline.due_at, person.zone),
+        "standing": standing,
+        "link": settings.BASE_URL + deadline.link,
+    }
+    return f"[{deadline.reference}] {deadline.task}: {standing}", render_to_string(
+        "core/mail/reminder.txt", context
+    )

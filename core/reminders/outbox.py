@@ -1,0 +1,52 @@
+"""Deliver the outbox. A message is leased, sent, and only then marked: a duplicate beats silence."""
+
+import logging
+import time
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import F, Q
+from django.utils import timezone
+
+from core.models import Message
+from core.reminders.mail import compose
+
+logger = logging.getLogger(__name__)
+
+LEASE = timedelta(minutes=1)
+RETRY_AFTER = (timedelta(seconds=10), timedelta(seconds=30), timedelta(minutes=1))
+LONGEST_WAIT = max(LEASE, *RETRY_AFTER)
+# Then the worker turns to the sweep and its heartbeat; the next turn carries on.
+TURN_SECONDS = 10
+
+
+def deliver() -> None:
+    if not settings.MAIL_CONFIGURED:
+        return
+    turn_ends = time.monotonic() + TURN_SECONDS
+    while time.monotonic() < turn_ends and (message := take_next()):
+        send(message)
+
+
+def take_next() -> Message | None:
+    now = timezone.now()
+    # A time further off than any lease or retry was set by a clock that has since gone back.
+    is_available = Q(available_at__lte=now) | Q(available_at__gt=now + 2 * LONGEST_WAIT)
+    available = Message.objects.filter(is_available, state=Message.State.WAITING)
+    # Untried messages go first, so that an address that always fails holds up nobody else.
+    for pk in available.order_by("attempts", "pk").values_list("pk", flat=True)[:20]:
+        if available.filter(pk=pk).update(available_at=now + LEASE, attempts=F("attempts") + 1):
+            return Message.objects.select_related("deadline", "person").get(pk=pk)
+    return None
+
+
+def send(message: Message) -> None:
+    row = Message.objects.filter(pk=message.pk)
+    try:
+        compose(message).send()
+    except Exception as error:  # Whatever went wrong, the other messages must still go.
+        logger.warning("Message %s was not delivered: %s", message.pk, type(error).__name__)
+        wait = RETRY_AFTER[min(message.attempts, len(RETRY_AFTER)) - 1]
+        row.update(error=str(error)[:500] or type(error).__name__, available_at=timezone.now() + wait)
+    else:
+        row.update(state=Message.State.SENT, sent_at=timezone.now(), sent_to=message.person.email, error="")

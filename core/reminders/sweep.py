@@ -1,0 +1,57 @@
+"""Turn deadlines into outbox rows.
+
+The sweep remembers nothing. It works out which step each open deadline stands at, and makes the outbox
+match. So a crash loses nothing, missed steps collapse into one, a new holder hears at once, and a clock
+that jumps forward and back finds the earlier steps still to come.
+"""
+
+from datetime import datetime
+
+from django.db import transaction
+from django.utils import timezone
+
+from core.models import Deadline, Message
+from core.reminders.deadlines import retire
+from core.reminders.recipients import people_by_responsibility
+
+BATCH = 500
+Identity = tuple[int | None, datetime | None, int, int]
+
+
+def sweep() -> None:
+    now = timezone.now()
+    with transaction.atomic():
+        wanted = _wanted(now)
+        current = Message.objects.filter(is_current=True, deadline__isnull=False)
+        stale = []
+        for message in current.only("deadline_id", "due_at", "step", "person_id"):
+            if not wanted.pop(_identity(message), None):
+                stale.append(message.pk)
+        for start in range(0, len(stale), BATCH):
+            retire(Message.objects.filter(pk__in=stale[start : start + BATCH]))
+        # Another worker may be sweeping too; the unique constraint keeps one of each.
+        Message.objects.bulk_create(wanted.values(), ignore_conflicts=True, batch_size=BATCH)
+
+
+def _wanted(now: datetime) -> dict[Identity, Message]:
+    people = people_by_responsibility()
+    wanted = {}
+    for deadline in Deadline.objects.filter(closed_at=None).order_by("due_at"):
+        step = deadline.schedule.step_at(now - deadline.starts_at)
+        if step is None:
+            continue
+        for person in people[deadline.responsibility]:
+            message = Message(
+                deadline=deadline,
+                due_at=deadline.due_at,
+                step=step,
+                person=person,
+                created_at=now,
+                available_at=now,
+            )
+            wanted[_identity(message)] = message
+    return wanted
+
+
+def _identity(message: Message) -> Identity:
+    return message.deadline_id, message.due_at, message.step, message.person_id

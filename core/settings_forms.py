@@ -1,0 +1,120 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.password_validation import validate_password
+from django.utils.translation import gettext_lazy as _
+
+from core import authorities
+from core.actions.organisation import Appointment, can_hold
+from core.fields import time_zone_choices
+from core.forms import Form, RecordForm, SuggestingInput, field_for
+from core.models import Assignment, LegalEntity, Responsibility, User
+
+
+class PasswordForm(Form):
+    password = forms.CharField(
+        label=_("Password"),
+        help_text=_("At least 12 characters."),
+        strip=False,
+        validators=[validate_password],
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+    password_again = forms.CharField(
+        label=_("Password again"), strip=False, widget=forms.PasswordInput({"autocomplete": "new-password"})
+    )
+
+    def clean(self) -> dict[str, Any]:
+        values = super().clean()
+        if not self.errors and values["password"] != values["password_again"]:
+            self.add_error("password_again", _("The two passwords differ."))
+        return values
+
+
+class FirstAdministratorForm(PasswordForm):
+    name = field_for(User, "name", label=_("Your name"))
+    email = field_for(User, "email")
+    field_order = ["name", "email"]
+
+
+class ProfileForm(RecordForm):
+    name = field_for(User, "name")
+    time_zone = forms.ChoiceField(
+        label=_("Time zone"),
+        required=False,
+        choices=lambda: [("", _("The organisation's")), *time_zone_choices()],
+    )
+
+
+class PersonForm(ProfileForm):
+    email = field_for(User, "email", help_text=_("Reminders go here."))
+    is_administrator = field_for(User, "is_administrator", help_text=_("Manages people and settings."))
+    is_privacy_lead = field_for(User, "is_privacy_lead", help_text=_("Decides, and signs reports."))
+    is_contributor = field_for(
+        User, "is_contributor", help_text=_("Keeps the register. Sees only incidents they were added to.")
+    )
+    is_auditor = field_for(User, "is_auditor", help_text=_("Reads everything and changes nothing."))
+    is_active = field_for(User, "is_active")
+    sections = {
+        _("Person"): ("name", "email", "time_zone", "is_active"),
+        _("Roles"): ("is_administrator", "is_privacy_lead", "is_contributor", "is_auditor"),
+    }
+
+
+class EntityForm(RecordForm):
+    name = field_for(LegalEntity, "name", required=True)
+    address = field_for(LegalEntity, "address")
+    registration = field_for(LegalEntity, "registration")
+    time_zone = forms.ChoiceField(label=_("Time zone"), choices=time_zone_choices)
+    law = field_for(LegalEntity, "law")
+    authority = field_for(
+        LegalEntity,
+        "authority",
+        widget=SuggestingInput(authorities.authorities),
+        help_text=_("Your lead authority. Pick one or type another, such as your German state's."),
+    )
+    dpo_name = field_for(LegalEntity, "dpo_name", help_text=_("Reports name this person to the authority."))
+    dpo_email = field_for(LegalEntity, "dpo_email")
+    dpo_phone = field_for(LegalEntity, "dpo_phone")
+    sections = {
+        _("Legal entity"): ("name", "address", "registration", "time_zone"),
+        _("Authority"): ("law", "authority"),
+        _("Data protection officer"): ("dpo_name", "dpo_email", "dpo_phone"),
+    }
+
+    def clean(self) -> dict[str, Any]:
+        values = super().clean()
+        authority = authorities.find(values.get("authority", ""))
+        if authority and authority.law != values.get("law"):
+            self.add_error("law", _("This authority applies the %s.") % LegalEntity.Law(authority.law).label)
+        return values
+
+
+class ResponsibilitiesForm(Form):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        people = list(User.objects.filter(is_active=True))
+        sections = {}
+        for assignment in Assignment.objects.select_related("holder", "deputy"):
+            key = Responsibility(assignment.responsibility)
+            able = User.objects.filter(pk__in=[person.pk for person in people if can_hold(person, key)])
+            for part, label in (("holder", _("Person")), ("deputy", _("Deputy"))):
+                self.fields[f"{key}_{part}"] = forms.ModelChoiceField(
+                    able,
+                    label=label,
+                    required=False,
+                    empty_label=_("Nobody yet"),
+                    initial=getattr(assignment, part),
+                )
+            self.fields[f"{key}_version"] = forms.IntegerField(
+                widget=forms.HiddenInput, required=False, initial=assignment.version
+            )
+            sections[key.label] = (f"{key}_holder", f"{key}_deputy")
+        self.sections = sections
+
+    def appointments(self) -> dict[Responsibility, Appointment]:
+        return {
+            key: Appointment(
+                *(self.cleaned_data[f"{key}_{part}"] for part in ("holder", "deputy", "version"))
+            )
+            for key in Responsibility
+        }

@@ -1,0 +1,24 @@
+import django_filters
+import django_tables2 as tables
+from django.utils.translation import gettext_lazy as _
+
+from core.listing import Filters, Table, WhenColumn
+from core.models import Message
+
+
+class OutboxTable(Table):
+    created_at = WhenColumn(_("Queued"))
+    about = tables.Column(_("About"), accessor="pk", orderable=False)
+    person = tables.Column(_("To"), order_by="person__name")
+    state = tables.Column(_("State"))
+    sent_at = WhenColumn(_("Sent"))
+    error = tables.Column(_("Last error"), orderable=False)
+
+    def render_about(self, record: Message) -> str:
+        return str(record)
+
+
+class OutboxFilters(Filters):
+    state = django_filters.ChoiceFilter(
+        label=_("State"), choices=Message.State.choices, empty_label=_("Any state")
+    )

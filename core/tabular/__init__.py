@@ -1,0 +1,1 @@
+"""The one table reader and writer."""

@@ -1,0 +1,25 @@
+from celery import current_app, shared_task
+from django.core.management import call_command
+
+from core import broker, health
+from core.reminders import outbox
+from core.reminders.sweep import sweep as sweep_deadlines
+
+
+@shared_task
+def sweep() -> None:
+    sweep_deadlines()
+    health.report_alive(health.SWEEP)
+    outbox.deliver()
+
+
+@shared_task
+def deliver() -> None:
+    health.report_alive(health.REMINDER_WORKER)
+    outbox.deliver()
+
+
+@shared_task
+def tidy() -> None:
+    broker.prune(current_app)
+    call_command("clearsessions")

@@ -1,0 +1,25 @@
+from allauth.account import views as allauth
+from django.urls import path
+
+from core.views import public, settings
+
+urlpatterns = [
+    path("healthz", public.healthz, name="healthz"),
+    path("setup/<token>/", public.Setup.as_view(), name="setup"),
+    path("accounts/login/", allauth.login, name="account_login"),
+    path("accounts/logout/", allauth.logout, name="account_logout"),
+    path("accounts/inactive/", allauth.account_inactive, name="account_inactive"),
+    path("accounts/password/change/", allauth.password_change, name="account_change_password"),
+    path("accounts/<int:pk>/password/<token>/", public.ChoosePassword.as_view(), name="choose_password"),
+    path("accounts/<int:pk>/alert/<token>/", public.ConfirmAlert.as_view(), name="confirm_alert"),
+    path("settings/", settings.Overview.as_view(), name="settings"),
+    path("settings/profile/", settings.EditProfile.as_view(), name="edit_profile"),
+    path("settings/entities/add/", settings.AddEntity.as_view(), name="add_entity"),
+    path("settings/entities/<int:pk>/", settings.EditEntity.as_view(), name="edit_entity"),
+    path("settings/responsibilities/", settings.EditResponsibilities.as_view(), name="responsibilities"),
+    path("settings/people/add/", settings.AddPerson.as_view(), name="add_person"),
+    path("settings/people/<int:pk>/", settings.EditPerson.as_view(), name="edit_person"),
+    path("settings/people/<int:pk>/link/", settings.MakePasswordLink.as_view(), name="password_link"),
+    path("settings/test-alert/", settings.SendTestAlert.as_view(), name="test_alert"),
+    path("settings/outbox/", settings.Outbox.as_view(), name="outbox"),
+]

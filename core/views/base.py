@@ -1,0 +1,115 @@
+"""What every page builds on."""
+
+from typing import Any, ClassVar, Generic, TypeVar
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext_lazy as _
+from django.views.generic import FormView, TemplateView, View
+from django_stubs_ext import StrOrPromise
+
+from core.access import Permission, require
+from core.errors import Conflict, Refused
+from core.forms import Form
+from core.models import User
+from core.pdf import Document
+
+FormT = TypeVar("FormT", bound=Form)
+
+
+class Guarded(View):
+    """A view that states the permission it needs. There is no default."""
+
+    permission: ClassVar[Permission]
+    subject = ""
+    """What the page is about, shown above its title."""
+
+    @property
+    def user(self) -> User:
+        assert isinstance(self.request.user, User)
+        return self.request.user
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        require(self.user, self.permission)
+        self.load()
+        return super().dispatch(request, *args, **kwargs)
+
+    def load(self) -> None:
+        """Find the records that the URL names, or raise Http404."""
+
+
+class Page(Guarded, TemplateView):
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(**kwargs, **self.context())
+
+    def context(self) -> dict[str, Any]:
+        return {}
+
+
+class FormPage(FormView[FormT], Generic[FormT]):
+    """Show a form and hand it to an action. A refusal comes back beside what was typed."""
+
+    template_name = "core/form_page.html"
+    title: StrOrPromise
+    intro: StrOrPromise = ""
+    warning: StrOrPromise = ""
+    submit_label: StrOrPromise = _("Save")
+    done_message: StrOrPromise = _("Saved.")
+
+    def perform(self, form: FormT) -> str | None:
+        """Call the action. Return where to go next, if not back."""
+        raise NotImplementedError
+
+    def back_url(self) -> str:
+        raise NotImplementedError
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {}
+
+    def get_form_kwargs(self) -> dict[str, Any]:
+        return {**super().get_form_kwargs(), **self.form_arguments()}
+
+    def form_valid(self, form: FormT) -> HttpResponse:
+        try:
+            destination = self.perform(form)
+        except Refused as refusal:
+            if isinstance(refusal, Conflict):
+                form.show_conflict()
+            form.refuse(refusal)
+            return self.form_invalid(form)
+        if self.done_message:
+            messages.success(self.request, str(self.done_message))
+        return redirect(destination or self.back_url())
+
+
+class ActionPage(Guarded, FormPage[FormT]):
+    pass
+
+
+class Button(Guarded):
+    """An action that needs no form."""
+
+    def perform(self) -> str | None:
+        raise NotImplementedError
+
+    def back_url(self) -> str:
+        raise NotImplementedError
+
+    def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        try:
+            return redirect(self.perform() or self.back_url())
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+            return redirect(self.back_url())
+
+
+def show_document(document: Document, *, name: str) -> HttpResponse:
+    response = HttpResponse(document.content, content_type=document.media_type)
+    response["Content-Disposition"] = content_disposition_header(False, f"{name}.{document.extension}") or ""
+    # A document carries its own styles and fonts. It may load nothing, and run nothing.
+    response["Content-Security-Policy"] = (
+        "default-src 'none'; style-src 'unsafe-inline'; font-src data:; object-src 'self'; frame-ancestors 'none'"
+    )
+    return response

@@ -1,0 +1,113 @@
+"""The pages that need no sign-in, besides signing in itself."""
+
+from functools import cached_property
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.tokens import default_token_generator
+from django.db import DatabaseError
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.decorators import method_decorator
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.cache import never_cache
+
+from core import health, installation, sign_in_links
+from core.actions import people
+from core.forms import Form
+from core.models import LegalEntity, User
+from core.settings_forms import FirstAdministratorForm, PasswordForm
+from core.views.base import FormPage, FormT
+
+
+@login_not_required
+@never_cache
+def healthz(request: HttpRequest) -> HttpResponse:
+    try:
+        checks = {"database": installation.is_migrated(), **health.processes()}
+    except DatabaseError:
+        checks = dict.fromkeys(("database", *health.SILENCE_ALLOWED), False)
+    healthy = all(checks.values())
+    body = {"healthy": healthy, **checks, "mail_configured": settings.MAIL_CONFIGURED}
+    return JsonResponse(body, status=200 if healthy else 503)
+
+
+@method_decorator([login_not_required, never_cache], name="dispatch")
+class LinkPage(FormPage[FormT]):
+    """A page that a signed link opens. Following the link changes nothing, since mail scanners do too."""
+
+    template_name = "core/link_page.html"
+
+    def is_valid_link(self) -> bool:
+        raise NotImplementedError
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if not self.is_valid_link():
+            return render(request, "core/dead_link.html", status=404)
+        return super().dispatch(request, *args, **kwargs)
+
+
+class PersonalLinkPage(LinkPage[FormT]):
+    @cached_property
+    def person(self) -> User:
+        return User.objects.get(pk=self.kwargs["pk"], is_active=True)
+
+    def is_valid_link(self) -> bool:
+        try:
+            return self.accepts(self.person, self.kwargs["token"])
+        except User.DoesNotExist:
+            return False
+
+    def accepts(self, person: User, token: str) -> bool:
+        raise NotImplementedError
+
+
+class Setup(LinkPage[FirstAdministratorForm]):
+    form_class = FirstAdministratorForm
+    title = _("Create the administrator")
+    intro = _("You will be a privacy lead as well, so that you can decide and sign.")
+    submit_label = _("Create my account")
+    done_message = ""
+
+    def is_valid_link(self) -> bool:
+        return sign_in_links.is_setup_token(self.kwargs["token"])
+
+    def perform(self, form: FirstAdministratorForm) -> str:
+        values = form.cleaned_data
+        person = people.create_first_administrator(
+            name=values["name"], email=values["email"], password=values["password"]
+        )
+        login(self.request, person)
+        return reverse("edit_entity", args=[LegalEntity.main().pk])
+
+
+class ChoosePassword(PersonalLinkPage[PasswordForm]):
+    form_class = PasswordForm
+    title = _("Choose your password")
+    done_message = _("Your password is set.")
+
+    def accepts(self, person: User, token: str) -> bool:
+        return default_token_generator.check_token(person, token)
+
+    def perform(self, form: PasswordForm) -> str:
+        people.set_password(self.person, form.cleaned_data["password"], actor=self.person)
+        login(self.request, self.person)
+        return reverse("today")
+
+
+class ConfirmAlert(PersonalLinkPage[Form]):
+    form_class = Form
+    title = _("Did the test alert reach you?")
+    intro = _("If it landed in spam, mark it as safe first: reminders will take the same road.")
+    submit_label = _("Yes, it reached me")
+    done_message = _("Thank you. Reminders can reach you.")
+
+    def accepts(self, person: User, token: str) -> bool:
+        return sign_in_links.is_alert_token(person, token)
+
+    def perform(self, form: Form) -> str:
+        people.confirm_test_alert(actor=self.person)
+        return reverse("today")

@@ -1,0 +1,143 @@
+from functools import cached_property
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Permission
+from core.actions import organisation, people
+from core.listing import ListPage
+from core.models import Assignment, LegalEntity, Message, User
+from core.reminders.recipients import named_people
+from core.settings_forms import EntityForm, PersonForm, ProfileForm, ResponsibilitiesForm
+from core.tables import OutboxFilters, OutboxTable
+from core.views.base import ActionPage, Button, Guarded, Page
+
+
+class InSettings:
+    def back_url(self) -> str:
+        return reverse("settings")
+
+
+class Overview(Page):
+    permission = Permission.READ
+    template_name = "core/settings.html"
+
+    def context(self) -> dict[str, Any]:
+        alerts = {alert.person_id: alert for alert in Message.objects.filter(deadline=None, is_current=True)}
+        return {
+            "entities": LegalEntity.objects.all(),
+            "assignments": Assignment.objects.select_related("holder", "deputy"),
+            "people": User.objects.all(),
+            "alerts": [(person, alerts.get(person.pk)) for person in named_people()],
+            "mail_configured": settings.MAIL_CONFIGURED,
+        }
+
+
+class AddEntity(InSettings, ActionPage[EntityForm]):
+    permission = Permission.ORGANISE
+    form_class = EntityForm
+    title = _("Add a legal entity")
+
+    def perform(self, form: EntityForm) -> None:
+        organisation.add_entity(form.values, actor=self.user)
+
+
+class EditEntity(InSettings, ActionPage[EntityForm]):
+    permission = Permission.ORGANISE
+    form_class = EntityForm
+    title = _("Describe the organisation")
+    intro = _("Reports to the authority carry these details.")
+
+    @cached_property
+    def entity(self) -> LegalEntity:
+        return get_object_or_404(LegalEntity, pk=self.kwargs["pk"])
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"record": self.entity}
+
+    def perform(self, form: EntityForm) -> None:
+        organisation.change_entity(self.entity, form.values, version=form.version_seen, actor=self.user)
+
+
+class EditResponsibilities(InSettings, ActionPage[ResponsibilitiesForm]):
+    permission = Permission.ORGANISE
+    form_class = ResponsibilitiesForm
+    title = _("Who does what")
+    intro = _("Reminders go to these people. Only a privacy lead can decide.")
+
+    def perform(self, form: ResponsibilitiesForm) -> None:
+        organisation.assign(form.appointments(), actor=self.user)
+
+
+class AddPerson(InSettings, ActionPage[PersonForm]):
+    permission = Permission.ADMINISTER
+    form_class = PersonForm
+    title = _("Add a person")
+    done_message = _("Added. Make a password link, so that they can sign in.")
+
+    def perform(self, form: PersonForm) -> None:
+        people.add_person(form.values, actor=self.user)
+
+
+class EditPerson(InSettings, ActionPage[PersonForm]):
+    permission = Permission.ADMINISTER
+    form_class = PersonForm
+    title = _("Edit a person")
+
+    @cached_property
+    def person(self) -> User:
+        return get_object_or_404(User, pk=self.kwargs["pk"])
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"record": self.person}
+
+    def perform(self, form: PersonForm) -> None:
+        people.change_person(self.person, form.values, version=form.version_seen, actor=self.user)
+
+
+class MakePasswordLink(Guarded):
+    permission = Permission.ADMINISTER
+
+    def post(self, request: HttpRequest, pk: int) -> HttpResponse:
+        person = get_object_or_404(User, pk=pk, is_active=True)
+        link = people.make_password_link(person, actor=self.user)
+        return render(request, "core/password_link.html", {"person": person, "link": link})
+
+
+class EditProfile(InSettings, ActionPage[ProfileForm]):
+    permission = Permission.READ
+    form_class = ProfileForm
+    title = _("Your name and time zone")
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"record": self.user}
+
+    def perform(self, form: ProfileForm) -> None:
+        people.change_own_profile(**form.values, version=form.version_seen, actor=self.user)
+
+
+class SendTestAlert(InSettings, Button):
+    permission = Permission.ORGANISE
+
+    def perform(self) -> None:
+        names = ", ".join(map(str, people.send_test_alert(actor=self.user)))
+        messages.success(
+            self.request, _("A test alert is queued for %s. Each confirms it by its link.") % names
+        )
+
+
+class Outbox(ListPage):
+    permission = Permission.OVERSEE
+    template_name = "core/outbox.html"
+    title = _("Outbox")
+    table_class = OutboxTable
+    filters_class = OutboxFilters
+
+    def records(self) -> QuerySet[Message]:
+        return Message.objects.select_related("deadline", "person").order_by("-pk")
