@@ -1,0 +1,38 @@
+"""The starter catalogue of providers and their services."""
+
+import tomllib
+from importlib.resources import files
+
+from django.utils.translation import gettext_lazy as _
+
+from core.access import SYSTEM, Permission
+from core.audit.log import Event, acting, snapshot
+from vendors.directory import providers_by_key
+from vendors.matching.providers import provider_key
+from vendors.models import Provider, Service
+
+INSTALLED = Event("provider.catalogued", _("added from the catalogue"))
+
+
+def install() -> None:
+    """Add the entries that are new to this installation, and leave alone what people have edited."""
+    entries = tomllib.loads(files("vendors").joinpath("data/catalogue.toml").read_text(encoding="utf-8"))
+    with acting(SYSTEM, Permission.CONTRIBUTE) as log:
+        installed = set(Provider.objects.values_list("catalogue_name", flat=True))
+        taken = providers_by_key()
+        for name, entry in entries.items():
+            aliases = entry.get("aliases", [])
+            if name in installed or any(provider_key(one) in taken for one in (name, *aliases)):
+                continue
+            provider = Provider.objects.create(
+                name=name, catalogue_name=name, aliases=aliases, domains=entry["domains"]
+            )
+            services = [
+                Service(provider=provider, name=service, aliases=others, is_umbrella=group == "umbrellas")
+                for group in ("services", "umbrellas")
+                for service, others in entry.get(group, {}).items()
+            ]
+            Service.objects.bulk_create(services)
+            log.record(
+                INSTALLED, provider, after={**snapshot(provider), "services": [one.name for one in services]}
+            )

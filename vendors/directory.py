@@ -1,0 +1,33 @@
+"""The providers as plain data, for the pure code that reads notices and works out exposure."""
+
+from core.text import name_key
+from vendors.matching.providers import KnownProvider, KnownService, provider_key
+from vendors.models import Provider
+
+
+def known_providers() -> dict[int, KnownProvider]:
+    providers = Provider.objects.prefetch_related("services", "model_aliases")
+    return {provider.pk: as_known(provider) for provider in providers}
+
+
+def as_known(provider: Provider) -> KnownProvider:
+    return KnownProvider(
+        id=provider.pk,
+        name=provider.name,
+        aliases=tuple(provider.aliases),
+        domains=tuple(provider.domains),
+        services=tuple(
+            KnownService(one.name, tuple(one.aliases), one.is_umbrella) for one in provider.services.all()
+        ),
+        model_aliases={name_key(one.alias): one.model for one in provider.model_aliases.all()},
+        in_catalogue=bool(provider.catalogue_name),
+    )
+
+
+def providers_by_key() -> dict[str, Provider]:
+    """Every provider, under its name and under each alias."""
+    return {provider_key(name): one for one in Provider.objects.all() for name in (*one.aliases, one.name)}
+
+
+def provider_names() -> list[str]:
+    return list(Provider.objects.values_list("name", flat=True))

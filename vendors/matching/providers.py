@@ -1,0 +1,84 @@
+import re
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from functools import cached_property, lru_cache
+
+from core.text import fold, name_key
+from vendors.matching import Match
+
+_LEGAL_FORMS = re.compile(
+    r"( (inc|incorporated|llc|l l c|llp|lp|ltd|limited|plc|pbc|corp|corporation|co|gmbh|ag|sa|s a|sas|sarl"
+    r"|bv|b v|nv|ab|oy|pte|pty|opco))+$"
+)
+
+
+@lru_cache(maxsize=4096)
+def provider_key(name: str) -> str:
+    """`Open AI`, `openai` and `OpenAI, L.L.C.` have one key."""
+    return _LEGAL_FORMS.sub("", name_key(name)).replace(" ", "")
+
+
+@dataclass(frozen=True)
+class KnownService:
+    name: str
+    aliases: tuple[str, ...] = ()
+    is_umbrella: bool = False
+
+
+@dataclass(frozen=True)
+class KnownProvider:
+    id: int
+    name: str
+    aliases: tuple[str, ...] = ()
+    domains: tuple[str, ...] = ()
+    services: tuple[KnownService, ...] = ()
+    model_aliases: dict[str, str] = field(default_factory=dict, hash=False)
+    in_catalogue: bool = False
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.name, *self.aliases)
+
+    @cached_property
+    def _services_by_key(self) -> dict[str, KnownService]:
+        return {self._service_key(name): one for one in self.services for name in (*one.aliases, one.name)}
+
+    def _service_key(self, name: str) -> str:
+        key = name_key(name).replace(" ", "")
+        for own in sorted(map(provider_key, self.names), key=len, reverse=True):
+            if key.startswith(own) and key != own:
+                return key.removeprefix(own)
+        return key
+
+    def service(self, name: str) -> KnownService | None:
+        return self._services_by_key.get(self._service_key(name))
+
+    def compare_services(self, ours: str, named: str) -> Match:
+        one, other = self.service(ours), self.service(named)
+        if self._service_key(ours) == self._service_key(named) or (one and one == other):
+            return Match.SAME
+        if one and other and not one.is_umbrella and not other.is_umbrella:
+            return Match.DIFFERENT
+        return Match.UNCLEAR
+
+    def model_behind(self, name: str) -> str:
+        return self.model_aliases.get(name_key(name), name)
+
+    def resembles(self, other: "KnownProvider") -> bool:
+        """Whether one of the two may be a misspelling of the other, or one of its products."""
+        if self.id == other.id or (self.in_catalogue and other.in_catalogue):
+            return False
+        return self._may_be_a_name_for(other) or other._may_be_a_name_for(self)
+
+    def _may_be_a_name_for(self, other: "KnownProvider") -> bool:
+        key, words = provider_key(self.name), f" {fold(self.name)} "
+        return other.service(self.name) is not None or any(
+            f" {fold(name)} " in words or is_near_miss(key, provider_key(name)) for name in other.names
+        )
+
+
+def is_near_miss(one: str, other: str) -> bool:
+    if min(len(one), len(other)) < 3 or abs(len(one) - len(other)) > 2:
+        return False
+    matcher = SequenceMatcher(a=one, b=other)
+    return sorted(one) == sorted(other) or (matcher.quick_ratio() >= 0.82 and matcher.ratio() >= 0.82)

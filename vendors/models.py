@@ -1,0 +1,92 @@
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from core.models.base import NAME_LENGTH, DerivedKey, Editable
+from core.text import name_key
+from vendors.matching.providers import provider_key
+
+
+class Provider(Editable):
+    name = models.CharField(_("name"), max_length=NAME_LENGTH)
+    key = DerivedKey(method="derive_key", unique=True)
+    aliases = models.JSONField(_("other names"), default=list, blank=True)
+    domains = models.JSONField(_("web domains"), default=list, blank=True)
+    catalogue_name = models.CharField(max_length=NAME_LENGTH, blank=True, editable=False)
+    search_text = DerivedKey(method="derive_search_text")
+
+    class Meta:
+        ordering = ["key"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("vendors:provider", args=[self.pk])
+
+    def derive_key(self) -> str:
+        return provider_key(self.name)
+
+    def derive_search_text(self) -> str:
+        return name_key(" ".join([self.name, *self.aliases]))
+
+
+class Service(Editable):
+    """A product that a person or the catalogue vouches for. Only these can rule a flow out."""
+
+    provider = models.ForeignKey(Provider, models.PROTECT, related_name="services")
+    name = models.CharField(_("name"), max_length=NAME_LENGTH)
+    key = DerivedKey(method="derive_key")
+    aliases = models.JSONField(_("other names"), default=list, blank=True)
+    is_umbrella = models.BooleanField(_("overlaps the provider's other services"), default=False)
+
+    class Meta:
+        ordering = ["key"]
+        constraints = [models.UniqueConstraint(name="service_is_unique", fields=["provider", "key"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def derive_key(self) -> str:
+        return name_key(self.name)
+
+
+class ModelAlias(Editable):
+    """Our own name for a model, such as a deployment's."""
+
+    provider = models.ForeignKey(Provider, models.PROTECT, related_name="model_aliases")
+    alias = models.CharField(_("our name for it"), max_length=NAME_LENGTH)
+    key = DerivedKey(method="derive_key")
+    model = models.CharField(_("the model behind it"), max_length=NAME_LENGTH)
+
+    class Meta:
+        ordering = ["key"]
+        constraints = [models.UniqueConstraint(name="model_alias_is_unique", fields=["provider", "key"])]
+
+    def __str__(self) -> str:
+        return self.alias
+
+    def derive_key(self) -> str:
+        return name_key(self.alias)
+
+
+class SubprocessorLink(Editable):
+    provider = models.ForeignKey(Provider, models.PROTECT, related_name="subprocessor_links")
+    subprocessor = models.ForeignKey(
+        Provider, models.PROTECT, related_name="+", verbose_name=_("subprocessor")
+    )
+    service = models.CharField(_("the subprocessor's service"), max_length=NAME_LENGTH, blank=True)
+    starts_on = models.DateField(_("from"), null=True, blank=True)
+    ends_on = models.DateField(_("to"), null=True, blank=True)
+    first_seen_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["subprocessor__key", "pk"]
+        constraints = [
+            models.CheckConstraint(name="link_joins_two_providers", condition=~Q(provider=F("subprocessor"))),
+            models.CheckConstraint(name="link_ends_after_start", condition=Q(ends_on__gte=F("starts_on"))),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.provider} → {self.subprocessor}"

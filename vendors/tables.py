@@ -1,0 +1,32 @@
+import django_filters
+import django_tables2 as tables
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from core.listing import Filters, Table
+from vendors.models import Provider
+
+
+class ProviderTable(Table):
+    name = tables.Column(_("Provider"), linkify=True, order_by="key")
+    aliases = tables.Column(_("Other names"), orderable=False)
+    flow_count = tables.Column(_("Flows"))
+    link_count = tables.Column(_("Subprocessors"))
+
+    def render_aliases(self, value: list[str]) -> str:
+        return "; ".join(value)
+
+    def render_link_count(self, value: int, record: Provider) -> str:
+        return str(value or (_("Not recorded") if getattr(record, "flow_count", 0) else ""))
+
+
+class ProviderFilters(Filters):
+    use = django_filters.ChoiceFilter(
+        label=_("Use"),
+        choices=[("used", _("With flows")), ("unused", _("Without flows"))],
+        empty_label=_("All providers"),
+        method="filter_use",
+    )
+
+    def filter_use(self, providers: QuerySet[Provider], name: str, value: str) -> QuerySet[Provider]:
+        return providers.filter(flow_count__gt=0) if value == "used" else providers.filter(flow_count=0)

@@ -1,0 +1,105 @@
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, ClassVar
+
+from django.db.models import Count, Q, QuerySet
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Permission
+from core.forms import RecordForm
+from core.listing import ListPage
+from core.views.base import ActionPage, Page
+from vendors import actions, forms
+from vendors.models import ModelAlias, Provider, Service, SubprocessorLink
+from vendors.tables import ProviderFilters, ProviderTable
+
+
+class Providers(ListPage):
+    permission = Permission.READ
+    template_name = "vendors/providers.html"
+    title = _("Vendors")
+    table_class = ProviderTable
+    filters_class = ProviderFilters
+    search_fields = ("search_text",)
+
+    def records(self) -> QuerySet[Provider]:
+        return Provider.objects.annotate(
+            flow_count=Count("flows", filter=Q(flows__periods__superseded_at=None), distinct=True),
+            link_count=Count("subprocessor_links", distinct=True),
+        ).order_by("-flow_count", "key")
+
+
+class ProviderPage(Page):
+    permission = Permission.READ
+    template_name = "vendors/provider.html"
+
+    def context(self) -> dict[str, Any]:
+        provider = get_object_or_404(Provider, pk=self.kwargs["pk"])
+        return {"provider": provider, "links": provider.subprocessor_links.select_related("subprocessor")}
+
+
+class SaveProvider(ActionPage[forms.ProviderForm]):
+    permission = Permission.CONTRIBUTE
+    form_class = forms.ProviderForm
+    title = _("Provider")
+
+    @cached_property
+    def provider(self) -> Provider:
+        return get_object_or_404(Provider, pk=self.kwargs["pk"]) if self.kwargs else Provider()
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"record": self.provider}
+
+    def perform(self, form: forms.ProviderForm) -> None:
+        actions.save_provider(self.provider, form.values, version=form.version_seen, actor=self.user)
+
+    def back_url(self) -> str:
+        return self.provider.get_absolute_url() if self.provider.pk else reverse("vendors:providers")
+
+
+class SavePart(ActionPage[RecordForm]):
+    """Adds or edits something that belongs to a provider."""
+
+    permission = Permission.CONTRIBUTE
+    model: ClassVar[type[Service | ModelAlias | SubprocessorLink]]
+    action: ClassVar[Callable[..., None]]
+
+    def load(self) -> None:
+        self.subject = str(self.part.provider)
+
+    @cached_property
+    def part(self) -> Service | ModelAlias | SubprocessorLink:
+        provider = get_object_or_404(Provider, pk=self.kwargs["pk"])
+        if "part" in self.kwargs:
+            return get_object_or_404(self.model, provider=provider, pk=self.kwargs["part"])
+        return self.model(provider=provider)
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"record": self.part}
+
+    def perform(self, form: RecordForm) -> None:
+        type(self).action(self.part, form.values, version=form.version_seen, actor=self.user)
+
+    def back_url(self) -> str:
+        return self.part.provider.get_absolute_url()
+
+
+class SaveService(SavePart):
+    model, form_class, action = Service, forms.ServiceForm, actions.save_service
+    title = _("Service")
+    intro = _(
+        "A notice about one listed service rules out flows to another. Unlisted names rule out nothing."
+    )
+
+
+class SaveModelAlias(SavePart):
+    model, form_class, action = ModelAlias, forms.ModelAliasForm, actions.save_model_alias
+    title = _("Model name")
+
+
+class SaveLink(SavePart):
+    model, form_class, action = SubprocessorLink, forms.LinkForm, actions.save_link
+    title = _("Subprocessor")
+    intro = _("A notice from a subprocessor makes this provider's flows possibly affected.")
