@@ -1,0 +1,197 @@
+from collections import defaultdict, deque
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from core.times import day_of, show_day
+from notices.exposure.checks import Check, check_dates, check_name, check_prompt_length
+from notices.exposure.result import Exposure, FlowFacts, Line, Verdict
+from notices.scope import Direction, Scope
+from vendors.matching.model_names import compare_models
+from vendors.matching.providers import KnownProvider
+from vendors.matching.regions import compare_regions
+
+
+@dataclass(frozen=True)
+class Link:
+    provider_id: int
+    subprocessor_id: int
+    service: str = ""
+    starts_on: date | None = None
+    ends_on: date | None = None
+
+
+@dataclass(frozen=True)
+class Register:
+    flows: Sequence[FlowFacts]
+    providers: Mapping[int, KnownProvider]
+    links: Sequence[Link] = ()
+    complete_since: date | None = None
+    main_entity_id: int | None = None
+
+
+def assess(scope: Scope, register: Register, *, is_confirmed: bool) -> Exposure:
+    assessor = _Assessor(scope, register, is_confirmed)
+    return Exposure(
+        tuple(map(assessor.line, register.flows)), assessor.account_line(), _caveats(scope, register)
+    )
+
+
+class _Assessor:
+    def __init__(self, scope: Scope, register: Register, is_confirmed: bool) -> None:
+        self.scope, self.register, self.is_confirmed = scope, register, is_confirmed
+        self.provider = register.providers.get(scope.provider_id or 0)
+        # Providers that are, or may be, the one that the notice is about.
+        self.namesakes = {
+            other.id
+            for other in register.providers.values()
+            if self.provider and (other.id == self.provider.id or other.resembles(self.provider))
+        }
+        self.with_links = {link.provider_id for link in register.links}
+        self.chains = self._chains(link for link in register.links if self._may_carry_data(link))
+        self.excluded_chains = self._chains(register.links)
+
+    def line(self, flow: FlowFacts) -> Line:
+        scope = self.scope
+        checks = [
+            *self._route(flow),
+            check_dates(flow.starts_on, flow.ends_on, scope.window_start, scope.window_end, flow.time_zone),
+            *self._nature(),
+            *self._condition(flow, Direction.SENT, action="were exposed"),
+        ]
+        sent, reasons = _weakest(checks)
+        received = Verdict.RULED_OUT
+        if sent != Verdict.RULED_OUT:
+            received, about_received = _weakest(self._receiving(flow))
+            received = min(sent, received, key=lambda verdict: verdict.strength)
+            reasons += about_received
+            if scope.prompts_longer_than is not None and scope.condition_direction == Direction.UNCLEAR:
+                reasons.append(
+                    "It is unclear which side the prompt-length condition describes, so it clears nothing."
+                )
+            if not flow.has_personal_data:
+                reasons.append("It carries no personal data, so it raises no duty.")
+        return Line(flow, sent, received, tuple(reasons))
+
+    def account_line(self) -> Line | None:
+        is_ours = any(flow.provider_id in self.namesakes for flow in self.register.flows)
+        if not (self.scope.is_security and self.scope.concerns_account and self.provider and is_ours):
+            return None
+        account = FlowFacts(
+            feature="Our own account",
+            entity_id=self.register.main_entity_id,
+            provider_id=self.provider.id,
+            provider=self.provider.name,
+            role="controller",
+            people=("Our staff",),
+            categories=("Account details or credentials",),
+        )
+        reason = f"The notice concerns account details or credentials, and we have an account at {self.provider.name}."
+        return Line(account, Verdict.POSSIBLE, Verdict.RULED_OUT, (reason,))
+
+    def _route(self, flow: FlowFacts) -> list[Check]:
+        """Whether the flow's data reached the affected system, directly or through a subprocessor."""
+        if self.provider is None:
+            return [Check(Verdict.POSSIBLE, "It is not known which provider the notice is about.")]
+        if flow.provider_id is None:
+            return [Check(Verdict.POSSIBLE, "Its provider is not recorded.")]
+        direct = self._direct(flow, self.provider) if flow.provider_id in self.namesakes else []
+        if direct and _weakest(direct)[0] != Verdict.RULED_OUT:
+            return direct
+        if chain := self.chains.get(flow.provider_id):
+            path = " → ".join(self.register.providers[step].name for step in chain)
+            return [
+                Check(Verdict.POSSIBLE, f"{self.provider.name} is a subprocessor of its provider: {path}.")
+            ]
+        if direct:
+            return direct
+        reason = f"Another provider: {flow.provider}"
+        if flow.provider_id in self.excluded_chains:
+            reason += f", whose link to {self.provider.name} is for another service or other dates"
+        elif flow.provider_id not in self.with_links:
+            reason += " (subprocessors not recorded)"
+        return [Check(Verdict.RULED_OUT, f"{reason}.")]
+
+    def _direct(self, flow: FlowFacts, provider: KnownProvider) -> list[Check]:
+        own = self.register.providers[flow.provider_id or 0]
+        checks = [
+            Check(Verdict.IN_SCOPE, f"It goes to {provider.name}.")
+            if own.id == provider.id
+            else Check(
+                Verdict.POSSIBLE, f"Its provider, {own.name}, may be {provider.name} under another name."
+            ),
+            check_name("service", flow.service, self.scope.services, provider.compare_services),
+            check_name("model", own.model_behind(flow.model), self.scope.model_names, compare_models),
+            check_name("region", flow.region, self.scope.regions, compare_regions),
+        ]
+        return [check for check in checks if check]
+
+    def _nature(self) -> list[Check]:
+        """Only what a person has confirmed may clear every flow at once."""
+        if not self.scope.is_security:
+            reason = "The notice reports no security incident"
+        elif self.scope.content_denial:
+            reason = f"The notice denies that content was affected: “{self.scope.content_denial}”"
+        else:
+            return []
+        if self.is_confirmed:
+            return [Check(Verdict.RULED_OUT, f"{reason}.")]
+        return [Check(Verdict.POSSIBLE, f"{reason}, but nobody has confirmed that reading.")]
+
+    def _receiving(self, flow: FlowFacts) -> list[Check]:
+        if not self.scope.crossed_tenants:
+            return [Check(Verdict.RULED_OUT, "The notice does not say that data crossed between customers.")]
+        return self._condition(flow, Direction.RECEIVED, action="received others' data")
+
+    def _condition(self, flow: FlowFacts, direction: Direction, *, action: str) -> list[Check]:
+        threshold = self.scope.prompts_longer_than
+        if threshold is None or self.scope.condition_direction != direction:
+            return []
+        if flow.provider_id in self.chains:
+            return [
+                Check(Verdict.POSSIBLE, "The length of the prompts that its provider passes on is not known.")
+            ]
+        return [check_prompt_length(flow.longest_prompt, threshold, action=action)]
+
+    def _may_carry_data(self, link: Link) -> bool:
+        scope = self.scope
+        checks = [check_dates(link.starts_on, link.ends_on, scope.window_start, scope.window_end, "UTC")]
+        if self.provider and link.subprocessor_id in self.namesakes:
+            checks += filter(
+                None, [check_name("service", link.service, scope.services, self.provider.compare_services)]
+            )
+        return _weakest(checks)[0] != Verdict.RULED_OUT
+
+    def _chains(self, links: Iterable[Link]) -> dict[int, tuple[int, ...]]:
+        """For each provider that reaches the notice's, its shortest way there. Cycles are harmless."""
+        users = defaultdict(list)
+        for link in links:
+            users[link.subprocessor_id].append(link.provider_id)
+        chains: dict[int, tuple[int, ...]] = {}
+        waiting: deque[tuple[int, ...]] = deque((namesake,) for namesake in sorted(self.namesakes))
+        while waiting:
+            chain = waiting.popleft()
+            for user in users[chain[0]]:
+                if user not in chains and user not in chain:
+                    chains[user] = (user, *chain)
+                    waiting.append(chains[user])
+        return chains
+
+
+def _weakest(checks: Sequence[Check]) -> tuple[Verdict, list[str]]:
+    """Every check must hold, so the weakest decides, and its reasons are the ones that matter."""
+    verdict = min(
+        (check.verdict for check in checks), key=lambda verdict: verdict.strength, default=Verdict.IN_SCOPE
+    )
+    return verdict, [check.reason for check in checks if check.verdict == verdict]
+
+
+def _caveats(scope: Scope, register: Register) -> tuple[str, ...]:
+    since = register.complete_since
+    if not register.flows:
+        return ("The register is empty, so nothing can be ruled out.",)
+    if since is None:
+        return ("Nobody has attested that the register is complete, so flows may be missing.",)
+    if scope.window_start is None or day_of(scope.window_start) < since:
+        return (f"The register is attested only from {show_day(since)}, so earlier flows may be missing.",)
+    return ()

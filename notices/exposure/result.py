@@ -1,0 +1,116 @@
+"""An exposure, and the JSON copy of it that a decision keeps."""
+
+from collections import defaultdict
+from dataclasses import asdict, dataclass
+from datetime import date
+from enum import StrEnum
+from typing import Any
+
+
+class Verdict(StrEnum):
+    RULED_OUT = "ruled_out"
+    POSSIBLE = "possible"
+    IN_SCOPE = "in_scope"
+
+    @property
+    def strength(self) -> int:
+        return list(Verdict).index(self)
+
+
+@dataclass(frozen=True)
+class FlowFacts:
+    """One flow period. Blank and None are unknown, except that no end means still running."""
+
+    feature: str
+    flow_id: int | None = None
+    feature_id: int | None = None
+    entity_id: int | None = None
+    time_zone: str = "UTC"
+    provider_id: int | None = None
+    provider: str = ""
+    service: str = ""
+    model: str = ""
+    region: str = ""
+    starts_on: date | None = None
+    ends_on: date | None = None
+    role: str = ""
+    people: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
+    has_personal_data: bool = True
+    longest_prompt: int | None = None
+
+
+@dataclass(frozen=True)
+class Line:
+    flow: FlowFacts
+    sent: Verdict
+    received: Verdict
+    reasons: tuple[str, ...]
+
+    @property
+    def raises_duties(self) -> bool:
+        return self.sent != Verdict.RULED_OUT and self.flow.has_personal_data
+
+    def covers(self, other: "Line") -> bool:
+        """Whether a decision that saw this line has, in effect, seen the other."""
+        ours, theirs = self.flow, other.flow
+        return (
+            self.sent.strength >= other.sent.strength
+            and ours.entity_id == theirs.entity_id
+            and ours.role in ("", theirs.role)
+            and ours.has_personal_data >= theirs.has_personal_data
+            and set(ours.categories) >= set(theirs.categories)
+            and set(ours.people) >= set(theirs.people)
+        )
+
+
+@dataclass(frozen=True)
+class Exposure:
+    lines: tuple[Line, ...] = ()
+    account: Line | None = None
+    """Our own account at the provider: our staff's details and our keys."""
+    caveats: tuple[str, ...] = ()
+
+    @property
+    def all_lines(self) -> list[Line]:
+        """The worst first."""
+        lines = [*filter(None, [self.account]), *self.lines]
+        return sorted(lines, key=lambda line: (-line.sent.strength, -line.received.strength))
+
+    @property
+    def touched(self) -> list[Line]:
+        return [line for line in self.all_lines if line.sent != Verdict.RULED_OUT]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {verdict.value: sum(line.sent == verdict for line in self.all_lines) for verdict in Verdict}
+
+    def beyond(self, earlier: "Exposure") -> list[Line]:
+        """The lines that are worse than anything an earlier copy showed for the same flow."""
+        seen = defaultdict(list)
+        for line in earlier.all_lines:
+            seen[line.flow.flow_id].append(line)
+        return [line for line in self.touched if not any(old.covers(line) for old in seen[line.flow.flow_id])]
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self, dict_factory=lambda pairs: {name: _to_json(value) for name, value in pairs})
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Exposure":
+        account = _line_from_json(data["account"]) if data["account"] else None
+        return cls(tuple(map(_line_from_json, data["lines"])), account, tuple(data["caveats"]))
+
+
+def _to_json(value: object) -> object:
+    if isinstance(value, date):
+        return value.isoformat()
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _line_from_json(data: dict[str, Any]) -> Line:
+    flow = dict(data["flow"])
+    for name in ("starts_on", "ends_on"):
+        flow[name] = flow[name] and date.fromisoformat(flow[name])
+    for name in ("people", "categories"):
+        flow[name] = tuple(flow[name])
+    return Line(FlowFacts(**flow), Verdict(data["sent"]), Verdict(data["received"]), tuple(data["reasons"]))

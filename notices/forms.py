@@ -1,0 +1,94 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from core.fields import FileContentField, ListField, MomentField
+from core.forms import Form, field_for, reason_field
+from core.tabular.cells import LARGEST_NUMBER, known
+from notices.formats import SIZE_LIMIT
+from notices.models import Reading
+from vendors.forms import ProviderNameField
+
+
+class NoticeForm(Form):
+    text = forms.CharField(label=_("Paste the notice"), required=False, widget=forms.Textarea({"rows": 12}))
+    file = FileContentField(
+        label=_("Or upload it"),
+        required=False,
+        limit=SIZE_LIMIT,
+        help_text=_("Text, Markdown, HTML, .eml or PDF."),
+    )
+    received_at = MomentField(
+        label=_("When did it reach us?"),
+        required=False,
+        help_text=_("When it arrived, not when someone opened it. Blank means now."),
+    )
+    provider = ProviderNameField(
+        label=_("Provider"), required=False, help_text=_("Only if the text does not say.")
+    )
+
+    def clean(self) -> dict[str, Any]:
+        values = super().clean()
+        if not self.errors and bool(values["text"]) == bool(values["file"]):
+            both = _("Paste the notice or upload it, but not both.")
+            self.add_error(
+                "text", both if values["text"] else _("The notice is empty. Paste it, or choose a file.")
+            )
+        return values
+
+    @property
+    def content(self) -> bytes:
+        content: bytes = self.cleaned_data["file"] or self.cleaned_data["text"].encode()
+        return content
+
+
+class ReadingForm(Form):
+    reading_seen = forms.IntegerField(widget=forms.HiddenInput)
+    is_security = field_for(Reading, "is_security", required=False)
+    provider = ProviderNameField(label=_("Provider"), required=False)
+    services = ListField(label=_("Services"), required=False, help_text=_("Blank means any."))
+    model_names = ListField(
+        label=_("Models"), required=False, help_text=_("Blank means any. Separate several with semicolons.")
+    )
+    regions = ListField(label=_("Regions"), required=False, help_text=_("Blank means any."))
+    window_start = MomentField(label=_("Window opens"), required=False, time_optional=True)
+    window_end = MomentField(label=_("Window closes"), required=False, time_optional=True)
+    crossed_tenants = field_for(Reading, "crossed_tenants", required=False)
+    prompts_longer_than = forms.IntegerField(
+        label=_("Only prompts longer than (tokens)"), required=False, min_value=0, max_value=LARGEST_NUMBER
+    )
+    condition_direction = forms.ChoiceField(label=_("What that length describes"), choices=Reading.DIRECTIONS)
+    concerns_account = field_for(Reading, "concerns_account", required=False)
+    content_denial = field_for(
+        Reading,
+        "content_denial",
+        help_text=_("Quote the notice. Once you confirm it, this rules out every flow."),
+    )
+
+    def __init__(self, *args: Any, reading: Reading, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.reading = reading
+        self.initial = {**reading.as_values(), "reading_seen": reading.pk}
+
+    def rows(self) -> list[tuple[forms.BoundField, list[str], str]]:
+        """Each field, with the sentences that its proposal came from and the reader's note."""
+        evidence, notes = self.reading.evidence, self.reading.notes
+        return [
+            (field, evidence.get(field.name, []), notes.get(field.name, ""))
+            for field in self.visible_fields()
+        ]
+
+    @property
+    def values(self) -> dict[str, Any]:
+        values = {name: value for name, value in self.cleaned_data.items() if name != "reading_seen"}
+        # "Unknown" or "all" is no name, and must not rule out everything that has one.
+        for part in ("services", "model_names", "regions"):
+            if any(not known(name) or name.casefold() in ("all", "any") for name in values[part]):
+                values[part] = []
+        return values | {"provider": known(values["provider"])}
+
+
+class NotAffectedForm(Form):
+    reading_seen = forms.IntegerField(widget=forms.HiddenInput)
+    reason = reason_field(_("Why are we not affected?"), _("This is kept with a copy of the exposure."))

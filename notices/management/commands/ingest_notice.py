@@ -1,0 +1,58 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from core.access import SYSTEM
+from core.commands import BaseCommand, time_argument
+from core.disk import read_limited
+from core.text import clean, one_line
+from notices.actions import Ingested, ingest
+from notices.exposure.result import Exposure
+from notices.formats import SIZE_LIMIT
+from notices.loading import exposure_of
+from notices.serializers import IngestedSerializer
+
+
+class Command(BaseCommand):
+    help = (
+        "Keep a provider's notice (text, Markdown, HTML, .eml or PDF), read it, and show each flow's verdict."
+    )
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument(
+            "--provider", default="", metavar="NAME", help="whose it is, if the text does not say"
+        )
+        parser.add_argument("--received-at", type=time_argument, metavar="TIME", help="default: now")
+        parser.add_argument("--json", action="store_true")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        ingested = ingest(
+            read_limited(options["file"], limit=SIZE_LIMIT),
+            provider=one_line(clean(options["provider"])),
+            received_at=options["received_at"],
+            actor=SYSTEM,
+        )
+        exposure = exposure_of(ingested.notice.reading)
+        if options["json"]:
+            self.write_json({"notices": [IngestedSerializer(ingested, context={"exposure": exposure}).data]})
+        else:
+            self.describe(ingested, exposure)
+
+    def describe(self, ingested: Ingested, exposure: Exposure) -> None:
+        notice, reading = ingested.notice, ingested.notice.reading
+        self.stdout.write(f"Notice {notice.pk} ({ingested.status}): {notice}")
+        self.stdout.write(f"  Security: {'yes' if reading.is_security else 'no'}")
+        self.stdout.write(f"  Provider: {reading.provider or 'unknown'}")
+        self.stdout.write(f"  Services: {'; '.join(reading.services) or 'any'}")
+        self.stdout.write(f"  Models:   {'; '.join(reading.model_names) or 'any'}")
+        self.stdout.write(
+            f"  Window:   {reading.window_start or 'unknown'} to {reading.window_end or 'unknown'}"
+        )
+        self.stdout.write(f"\n{'sent':10} {'received':10} flow")
+        for line in exposure.all_lines:
+            self.stdout.write(
+                f"{line.sent:10} {line.received:10} {line.flow.feature}: {' '.join(line.reasons)}"
+            )
+        for caveat in exposure.caveats:
+            self.warn(caveat)

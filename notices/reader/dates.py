@@ -1,0 +1,126 @@
+"""Find the dates in a sentence, with their times where the zone is given too."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, time, timedelta, timezone
+
+from core.times import EARLIEST_YEAR, LATEST_YEAR, MONTHS, Bound
+
+_ZONES = {
+    "z": 0,
+    "utc": 0,
+    "gmt": 0,
+    "cet": 1,
+    "cest": 2,
+    "est": -5,
+    "edt": -4,
+    "pst": -8,
+    "pdt": -7,
+    "jst": 9,
+}
+_MONTH = rf"(?:{'|'.join(sorted(MONTHS, key=len, reverse=True))})\b\.?"
+_DAY = r"[0-3]?\d(?:st|nd|rd|th)?\b"
+_YEAR = r"(?:,? (?P<year>(?:19|20)\d\d)\b(?![:,]\d| (?:UTC|hours|requests|responses|customers|users)))?"
+_TO = r"(?: ?[-–—] ?| (?:to|and|through|until) )"
+_FORMS = [
+    re.compile(rf"(?<![\w.:/,-]){form}", re.I)
+    for form in (
+        r"(?P<year>\d{4})[-/](?P<month>\d\d)[-/](?P<day>\d\d)(?!\d)",
+        r"(?P<day>\d\d?)[./](?P<month>\d\d?)[./](?P<year>\d{4})\b(?!\.\d)",
+        rf"(?:(?P<first>{_DAY}){_TO}(?:the )?)?(?P<day>{_DAY})(?: of)?[ -](?P<month>{_MONTH})(?! {_DAY}(?![:.]\d)){_YEAR}",
+        rf"(?P<month>{_MONTH}) (?:(?P<first>{_DAY}){_TO})?(?P<day>{_DAY})(?![:.]\d|,\d{{3}}| {_MONTH}| ?[ap]m){_YEAR}",
+    )
+]
+_CLOCK = (
+    r"(?P<hour>[0-2]?\d)(?::(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:\.\d+)?)?|(?= ?[ap]\.?m))"
+    r" ?(?P<half>[ap]\.?m\b\.?)? ?\(?(?P<zone>(?:UTC|GMT)?[+-][01]\d:\d\d|(?:Z|[A-Z]{1,3}T|UTC)\b(?![+-]\d))?\)?"
+)
+_CLOCK_AFTER = re.compile(rf"(?:T|,? (?:at |- )?(?:about |approximately |around )?\(?){_CLOCK}", re.I)
+_CLOCK_BEFORE = re.compile(rf"(?<![\d:]){_CLOCK},? (?:on )?(?:[a-z]{{3,6}}day,? )?$", re.I)
+_SECOND_CLOCK = re.compile(rf"\s?(?:[-–]|to|and|until)\s?{_CLOCK}(?!,? (?:on )?(?:{_DAY} )?{_MONTH})", re.I)
+
+
+@dataclass(frozen=True)
+class Mention:
+    start: int
+    end: int
+    year: int | None
+    month: int
+    day: int
+    clock: time | None = None
+    is_tied_to_previous: bool = False
+    """The second half of a range written as one, such as "8-18 August"."""
+
+    def in_year(self, year: int) -> Bound | None:
+        try:
+            day = date(year, self.month, self.day)
+        except ValueError:
+            return None
+        if not EARLIEST_YEAR <= year <= LATEST_YEAR:
+            return None
+        return datetime.combine(day, self.clock).astimezone(UTC) if self.clock else day
+
+
+def find_dates(text: str) -> list[Mention]:
+    matches = sorted(
+        (match for form in _FORMS for match in form.finditer(text)), key=lambda m: (m.start(), -m.end())
+    )
+    mentions: list[Mention] = []
+    day_first = _is_day_first(matches)
+    for match in matches:
+        if not mentions or match.start() >= mentions[-1].end:
+            mentions += _mentions(match, day_first=day_first)
+    return mentions
+
+
+def _is_day_first(matches: list[re.Match[str]]) -> bool | None:
+    numeric = [(int(match["day"]), int(match["month"])) for match in matches if match.re is _FORMS[1]]
+    return next((first > 12 for first, second in numeric if max(first, second) > 12), None)
+
+
+def _mentions(match: re.Match[str], *, day_first: bool | None) -> Iterator[Mention]:
+    name = match["month"].rstrip(".")
+    if name == "may":
+        return
+    month, day = int(name) if name.isdecimal() else MONTHS[name.casefold()], _number(match["day"])
+    if match.re is _FORMS[1]:
+        if day_first is None and day != month:
+            return
+        month, day = (month, day) if day_first else (day, month)
+    mention = Mention(*match.span(), int(match["year"]) if match["year"] else None, month, day)
+    if first := match.groupdict().get("first"):
+        yield replace(mention, day=_number(first))
+        yield replace(mention, is_tied_to_previous=True)
+    elif after := _CLOCK_AFTER.match(match.string, match.end()):
+        # "5 March, 10:00 to 12:00 UTC" is that whole day here: wider than stated, never narrower.
+        if until := _SECOND_CLOCK.match(match.string, after.end()):
+            yield replace(mention, end=until.end())
+        else:
+            yield replace(mention, end=after.end(), clock=_time(after))
+    elif before := _CLOCK_BEFORE.search(match.string, max(0, match.start() - 40), match.start()):
+        yield replace(mention, start=before.start(), clock=_time(before))
+    else:
+        yield mention
+
+
+def _number(day: str) -> int:
+    return int(re.sub(r"\D", "", day))
+
+
+def _time(match: re.Match[str]) -> time | None:
+    """A time whose zone is unknown says no more than its date does."""
+    zone, hour = (match["zone"] or "").lower(), int(match["hour"])
+    if match["half"]:
+        hour = hour % 12 + 12 * (match["half"][0] in "pP")
+    if offset := re.search(r"([+-])(\d\d):(\d\d)", zone):
+        shift = timedelta(hours=int(offset[2]), minutes=int(offset[3])) * (-1 if offset[1] == "-" else 1)
+    elif zone in _ZONES:
+        shift = timedelta(hours=_ZONES[zone])
+    else:
+        return None
+    return (
+        time(hour, int(match["minute"] or 0), int(match["second"] or 0), tzinfo=timezone(shift))
+        if hour < 24
+        else None
+    )

@@ -1,0 +1,38 @@
+import re
+from collections.abc import Collection, Iterator
+
+from core.text import name_key
+from notices.reader.names import affected_names, is_used_as_name, pattern_for
+from notices.reader.sentences import Document, Finding
+from vendors.matching.providers import KnownProvider
+
+# "API keys were exposed" says nothing about which service was.
+_NAMES_A_SECRET = re.compile(r" (?:access )?(?:keys?|tokens?|credentials)\b", re.I)
+
+
+def find_services(
+    document: Document, provider: KnownProvider | None, in_use: Collection[str]
+) -> Finding[tuple[str, ...]]:
+    if provider is None:
+        return Finding(())
+    spellings = [
+        *in_use,
+        *(name for service in provider.services for name in (service.name, *service.aliases)),
+    ]
+    own_names = set(map(name_key, provider.names))
+    by_key = {
+        name_key(name): name
+        for name in spellings
+        if name_key(name) not in own_names or provider.service(name)
+    }
+    pattern = pattern_for(by_key.values())
+
+    def spot(text: str) -> Iterator[tuple[str, str]]:
+        for match in pattern.finditer(text):
+            spelling = by_key.get(name_key(match[0]), match[0])
+            if is_used_as_name(match, spelling) and not _NAMES_A_SECRET.match(text, match.end()):
+                service = provider.service(spelling)
+                name = service.name if service else spelling
+                yield name_key(name), name
+
+    return affected_names(document, spot, kind="(?:services?|products?)")

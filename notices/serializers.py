@@ -1,0 +1,55 @@
+"""The JSON that scripts rely on. Keys may be added, and never renamed or removed."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from notices.actions import Ingested
+from notices.exposure.result import Line
+from notices.models import Reading
+
+
+class LineSerializer(serializers.Serializer[Line]):
+    feature = serializers.CharField(source="flow.feature")
+    provider = serializers.CharField(source="flow.provider")
+    service = serializers.CharField(source="flow.service")
+    model = serializers.CharField(source="flow.model")
+    starts_on = serializers.DateField(source="flow.starts_on")
+    ends_on = serializers.DateField(source="flow.ends_on")
+    sent = serializers.CharField()
+    received = serializers.CharField()
+    reasons = serializers.ListField(child=serializers.CharField())
+
+
+class ReadingSerializer(serializers.Serializer[Reading]):
+    security = serializers.BooleanField(source="is_security")
+    confirmed = serializers.BooleanField(source="is_confirmed")
+    provider = serializers.CharField()
+    services = serializers.ListField(child=serializers.CharField())
+    models = serializers.ListField(source="model_names", child=serializers.CharField())
+    window = serializers.SerializerMethodField()
+    prompts_longer_than = serializers.IntegerField()
+    condition_direction = serializers.CharField()
+    crossed_tenants = serializers.BooleanField()
+
+    def get_window(self, reading: Reading) -> dict[str, str | None]:
+        bounds = {"start": reading.window_start, "end": reading.window_end}
+        return {name: bound.isoformat() if bound else None for name, bound in bounds.items()}
+
+
+class IngestedSerializer(serializers.Serializer[Ingested]):
+    """Takes the notice's exposure in its context."""
+
+    id = serializers.IntegerField(source="notice.pk")
+    title = serializers.CharField(source="notice.title")
+    status = serializers.CharField()
+    reading = ReadingSerializer(source="notice.reading")
+
+    def to_representation(self, instance: Ingested) -> dict[str, Any]:
+        exposure = self.context["exposure"]
+        return {
+            **super().to_representation(instance),
+            "exposure": [LineSerializer(line).data for line in exposure.lines],
+            "own_account": exposure.account and LineSerializer(exposure.account).data,
+            "caveats": exposure.caveats,
+        }

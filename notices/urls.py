@@ -1,0 +1,12 @@
+from django.urls import path
+
+from notices import views
+
+app_name = "notices"
+urlpatterns = [
+    path("", views.Notices.as_view(), name="notices"),
+    path("add/", views.AddNotice.as_view(), name="add"),
+    path("<int:pk>/", views.NoticePage.as_view(), name="notice"),
+    path("<int:pk>/reading/", views.ConfirmReading.as_view(), name="reading"),
+    path("<int:pk>/not-affected/", views.NotAffected.as_view(), name="not_affected"),
+]

@@ -1,0 +1,122 @@
+from functools import cached_property
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Q, QuerySet
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Permission
+from core.listing import ListPage
+from core.tabular.cells import known
+from core.views.base import ActionPage, Guarded, Page
+from notices import actions, forms, timeline
+from notices.loading import exposure_of
+from notices.models import Notice
+from notices.tables import NoticeFilters, NoticeTable
+
+
+class Notices(ListPage):
+    permission = Permission.READ
+    template_name = "notices/notices.html"
+    title = _("Notices")
+    table_class = NoticeTable
+    filters_class = NoticeFilters
+    search_fields = ("search_text",)
+
+    def records(self) -> QuerySet[Notice]:
+        notices = Notice.objects.defer("text").prefetch_related("readings__provider")
+        return notices.alias(is_waiting=Q(status=Notice.Status.WAITING)).order_by(
+            "-is_waiting", "-received_at"
+        )
+
+
+class AddNotice(ActionPage[forms.NoticeForm]):
+    permission = Permission.CONTRIBUTE
+    form_class = forms.NoticeForm
+    title = _("Add a provider's notice")
+    submit_label = _("Read it")
+    done_message = ""
+
+    def perform(self, form: forms.NoticeForm) -> str:
+        values = form.cleaned_data
+        ingested = actions.ingest(
+            form.content,
+            provider=known(values["provider"]),
+            received_at=values["received_at"],
+            actor=self.user,
+        )
+        if ingested.status == "unchanged":
+            messages.info(self.request, _("We already have this notice."))
+            return ingested.notice.get_absolute_url()
+        return reverse("notices:reading", args=[ingested.notice.pk])
+
+    def back_url(self) -> str:
+        return reverse("notices:notices")
+
+
+class OnNotice(Guarded):
+    def load(self) -> None:
+        self.subject = str(self.notice)
+
+    @cached_property
+    def notice(self) -> Notice:
+        return get_object_or_404(Notice, pk=self.kwargs["pk"])
+
+    def back_url(self) -> str:
+        return self.notice.get_absolute_url()
+
+
+class NoticePage(OnNotice, Page):
+    permission = Permission.READ
+    template_name = "notices/notice.html"
+
+    def context(self) -> dict[str, Any]:
+        reading = self.notice.reading
+        exposure = exposure_of(reading)
+        return {
+            "notice": self.notice,
+            "reading": reading,
+            "exposure": exposure,
+            "timeline": timeline.lay_out(
+                exposure.all_lines, reading.window_start, reading.window_end, today=timezone.localdate()
+            ),
+            "decisions": self.notice.decisions.select_related("decided_by"),
+        }
+
+
+class ConfirmReading(OnNotice, ActionPage[forms.ReadingForm]):
+    permission = Permission.CONTRIBUTE
+    form_class = forms.ReadingForm
+    template_name = "notices/reading.html"
+    title = _("Check the reading")
+    submit_label = _("Confirm and see the exposure")
+    done_message = _("The reading is confirmed.")
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"reading": self.notice.reading}
+
+    def perform(self, form: forms.ReadingForm) -> None:
+        seen = form.cleaned_data["reading_seen"]
+        actions.confirm_reading(self.notice, form.values, reading_seen=seen, actor=self.user)
+
+
+class NotAffected(OnNotice, ActionPage[forms.NotAffectedForm]):
+    permission = Permission.DECIDE
+    form_class = forms.NotAffectedForm
+    title = _("Record that we are not affected")
+    submit_label = _("Record the decision")
+    done_message = _("Recorded. It will be reopened if the register or the reading shows more at risk.")
+
+    def get_initial(self) -> dict[str, Any]:
+        if at_risk := sum(line.raises_duties for line in exposure_of(self.notice.reading).touched):
+            self.warning = (
+                _("Flows with personal data that are not ruled out: %d. Your reason should cover them.")
+                % at_risk
+            )
+        return {"reading_seen": self.notice.reading.pk}
+
+    def perform(self, form: forms.NotAffectedForm) -> None:
+        actions.decide_not_affected(self.notice, **form.cleaned_data, actor=self.user)
