@@ -1,0 +1,8 @@
+from django.urls import path
+
+from audits import views
+
+urlpatterns = [
+    path("", views.Today.as_view(), name="today"),
+    path("audit/", views.AuditLog.as_view(), name="audit_log"),
+]

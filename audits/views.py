@@ -1,0 +1,45 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from audits.findings import findings
+from audits.tables import AuditFilters, AuditTable
+from core.access import Permission
+from core.listing import ListPage
+from core.models import AuditEntry, AuditHead
+from core.views.base import Page
+from incidents.context import open_duties
+from incidents.models import Incident
+from notices.models import Notice
+
+
+class Today(Page):
+    permission = Permission.READ
+    template_name = "audits/today.html"
+
+    def context(self) -> dict[str, Any]:
+        waiting = Notice.objects.filter(status=Notice.Status.WAITING).defer("text").order_by("received_at")
+        undecided = Incident.objects.visible_to(self.user).filter(
+            finding=Incident.Finding.UNDECIDED, duties=None
+        )
+        return {
+            "duties": open_duties(self.user),
+            "undecided": undecided,
+            "notices": waiting.prefetch_related("readings__provider"),
+            "findings": findings(),
+        }
+
+
+class AuditLog(ListPage):
+    permission = Permission.OVERSEE
+    template_name = "audits/log.html"
+    title = _("Audit log")
+    table_class = AuditTable
+    filters_class = AuditFilters
+
+    def head(self) -> AuditHead:
+        return AuditHead.objects.get()
+
+    def records(self) -> QuerySet[AuditEntry]:
+        return AuditEntry.objects.select_related("details").order_by("-sequence")

@@ -1,0 +1,90 @@
+"""A fictional helpdesk company, built through the ordinary actions."""
+
+from datetime import date, timedelta
+from importlib.resources import files
+
+from django.db import transaction
+from django.utils import timezone
+
+from core.access import SYSTEM
+from core.actions import organisation, people
+from core.actions.organisation import Appointment
+from core.errors import Refused
+from core.models import LegalEntity, Responsibility, User
+from incidents.actions import decisions, opening
+from notices import actions as notices
+from register.actions.features import attest_complete
+from register.actions.importing import import_register
+
+LEAD_EMAIL = "petra@harbourdesk.example"
+ENTITY = {
+    "name": "Harbourdesk Demo Ltd",
+    "address": "1 Example Quay\nDublin 2\nIreland",
+    "registration": "000000",
+    "time_zone": "Europe/Dublin",
+    "authority": "Data Protection Commission (DPC)",
+    "dpo_name": "Petra Example",
+    "dpo_email": LEAD_EMAIL,
+}
+
+
+@transaction.atomic
+def build_once() -> None:
+    if User.objects.exists():
+        return
+    lead = _set_up_organisation()
+    result = import_register(_read("register.csv"), actor=lead)
+    if result.errors:
+        raise Refused(" ".join(result.errors))
+    attest_complete(date(2026, 1, 1), actor=lead)
+    _open_incident_mid_clock(lead)
+    notices.ingest(_read("waiting_notice.md"), received_at=timezone.now() - timedelta(minutes=40), actor=lead)
+
+
+def _read(name: str) -> bytes:
+    return files("demo").joinpath("data", name).read_bytes()
+
+
+def _set_up_organisation() -> User:
+    def add(name: str, **roles: bool) -> User:
+        email = f"{name.split()[0].lower()}@harbourdesk.example"
+        return people.add_person({"name": name, "email": email, **roles}, actor=SYSTEM)
+
+    lead = add("Petra Example", is_administrator=True, is_privacy_lead=True)
+    counsel = add("Colm Sample", is_privacy_lead=True)
+    engineer = add("Enzo Placeholder", is_contributor=True)
+    add("Audra Specimen", is_auditor=True)
+    organisation.change_entity(LegalEntity.main(), ENTITY, actor=lead)
+    appointments = {
+        Responsibility.READ_NOTICES: Appointment(engineer, lead),
+        Responsibility.DECIDE: Appointment(lead, counsel),
+        Responsibility.TELL_CUSTOMERS: Appointment(counsel, lead),
+    }
+    organisation.assign(appointments, actor=lead)
+    return lead
+
+
+def _open_incident_mid_clock(lead: User) -> None:
+    received_at = timezone.now().replace(second=0, microsecond=0) - timedelta(hours=31)
+    start, end = (f"{received_at - timedelta(days=days):%d %B %Y}".lstrip("0") for days in (12, 3))
+    text = _read("incident_notice.txt").decode().format(start=start, end=end)
+    notice = notices.ingest(text.encode(), received_at=received_at, actor=lead).notice
+    notices.confirm_reading(notice, notice.reading.as_values(), reading_seen=notice.reading.pk, actor=lead)
+    incident = opening.open_from_notice(notice, actor=lead)
+    decisions.confirm_awareness(
+        incident,
+        aware_at=received_at,
+        reason="Scribewell's message said that our workspace was affected.",
+        actor=lead,
+    )
+    facts = {
+        "description": f"{incident.description} Recordings of our customer meetings could be downloaded without "
+        "signing in, and Scribewell has seen downloads that it cannot explain.",
+        "kinds": ["confidentiality"],
+        "people_count": 240,
+        "consequences": "Strangers may have heard what people said in business meetings, and could use names and "
+        "details from them in convincing phishing messages.",
+        "measures": "Scribewell has closed the storage. We have paused transcription, and asked for the list of "
+        "recordings and for the download logs.",
+    }
+    opening.change_facts(incident, facts, actor=lead)

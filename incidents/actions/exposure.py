@@ -1,0 +1,80 @@
+"""Keep an incident's exposure, and the duties that follow from it, up to date."""
+
+from collections.abc import Sequence
+
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Actor, Permission
+from core.audit.log import Event, Log, acting
+from core.models import LegalEntity
+from core.text import distinct
+from incidents.actions.duties import raise_duties, record_decision
+from incidents.models import Decision, ExposureCopy, Incident
+from incidents.wording import suggested_facts
+from notices.exposure.result import Exposure, Line
+from notices.loading import exposure_of, load_register
+from notices.models import Notice
+
+COPIED = Event("incident.exposure_copied", _("updated the exposure of"))
+FILLED = Event("incident.filled", _("added facts from the register to"))
+
+
+def follow_changes(actor: Actor) -> None:
+    """More at risk raises duties by itself. Less at risk closes none: that takes a person."""
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        incidents = list(Incident.objects.filter(exposures__isnull=False).distinct())
+        register = load_register() if incidents else None
+        for incident in incidents:
+            for copy in incident.current_exposures():
+                exposure = exposure_of(copy.notice.reading, register)
+                if copy.reading != copy.notice.reading or exposure.touched != copy.exposure.touched:
+                    take_in(log, incident, copy.notice, exposure)
+
+
+def take_in(log: Log, incident: Incident, notice: Notice, exposure: Exposure) -> None:
+    """Keep a copy of a notice's exposure, and act on whatever in it is new to the incident."""
+    earlier = incident.current_exposures()
+    seen = Exposure(tuple(line for copy in earlier for line in copy.exposure.all_lines))
+    ExposureCopy.objects.create(
+        incident=incident, notice=notice, reading=notice.reading, data=exposure.as_json()
+    )
+    log.record(COPIED, incident, after={"notice": notice, "verdicts": exposure.counts})
+    new_lines = [line for line in exposure.beyond(seen) if line.raises_duties]
+    is_known_incident = bool(earlier) or incident.duties.exists()
+    previous = next((copy for copy in earlier if copy.notice_id == notice.pk), None)
+    _fill(log, incident, notice, exposure, previous, new_lines)
+    if not new_lines:
+        return
+    if is_known_incident:
+        features = "; ".join(distinct([line.flow.feature for line in new_lines]))
+        record_decision(log, incident, Decision.Kind.WIDENED, reason=features)
+    if incident.finding == Incident.Finding.NOT_A_BREACH:
+        log.change(FILLED, incident, {"finding": Incident.Finding.UNDECIDED, "determined_at": None})
+    entities = LegalEntity.objects.in_bulk()
+    roles = dict.fromkeys(
+        (entities[line.flow.entity_id or min(entities)], line.flow.role) for line in new_lines
+    )
+    raise_duties(log, incident, roles)
+
+
+def _fill(
+    log: Log,
+    incident: Incident,
+    notice: Notice,
+    exposure: Exposure,
+    previous: ExposureCopy | None,
+    new_lines: Sequence[Line],
+) -> None:
+    """Refresh what the product filled in. What a person wrote stays, though its lists gain what is new."""
+    incident.refresh_from_db()
+    facts = suggested_facts(notice.reading, exposure.touched)
+    untouched = suggested_facts(previous.reading, previous.exposure.touched) if previous else {}
+    changes = {
+        name: value
+        for name, value in facts.items()
+        if getattr(incident, name) == untouched.get(name) or (not previous and not getattr(incident, name))
+    }
+    additions = suggested_facts(notice.reading, new_lines)
+    for name in ("people", "categories"):
+        changes.setdefault(name, distinct([*getattr(incident, name), *additions[name]]))
+    log.change(FILLED, incident, changes)

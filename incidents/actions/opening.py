@@ -1,0 +1,116 @@
+"""Opening an incident and keeping its facts. Nothing here waits for set-up or for a missing fact."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Actor, Permission, person_behind
+from core.audit.log import Event, Log, acting
+from core.errors import Refused
+from core.models import LegalEntity, User
+from core.times import ends_before_start
+from incidents.actions.duties import add_members, let_in, raise_duties
+from incidents.actions.exposure import take_in
+from incidents.models import Incident
+from notices.actions import hand_to_incident
+from notices.loading import exposure_of
+from notices.models import Notice
+
+OPENED = Event("incident.opened", _("opened the incident"))
+CHANGED = Event("incident.changed", _("changed the facts of"))
+MEMBER_REMOVED = Event("incident.member_removed", _("removed a person from"))
+
+
+def open_incident(
+    *,
+    title: str,
+    description: str = "",
+    received_at: datetime | None = None,
+    role: str = "",
+    legal_entity: LegalEntity | None = None,
+    actor: Actor,
+) -> Incident:
+    """For an incident with no notice, such as a lost laptop. An unknown role raises the duties of both."""
+    if received_at and received_at > timezone.now():
+        raise Refused(_("That time is in the future."), field="received_at")
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        incident = Incident(
+            title=title,
+            description=description,
+            received_at=received_at or timezone.now(),
+            legal_entity=legal_entity or LegalEntity.main(),
+        )
+        _create(log, incident)
+        raise_duties(log, incident, [(incident.legal_entity, role)])
+    return incident
+
+
+def open_from_notice(notice: Notice, *, actor: Actor) -> Incident:
+    """Open an incident filled from the notice's exposure, or give the one that it already has."""
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        if existing := Incident.objects.filter(exposures__notice=notice).order_by("pk").first():
+            return existing
+        incident = Incident(
+            title=notice.title, received_at=notice.received_at, legal_entity=LegalEntity.main()
+        )
+        _create(log, incident)
+        add_notice(incident, notice, actor=actor)
+    return incident
+
+
+def add_notice(incident: Incident, notice: Notice, *, actor: Actor) -> None:
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        require_access(incident, actor)
+        if incident.exposures.filter(notice=notice).exists():
+            raise Refused(_("This notice is already part of that incident."))
+        notice = Notice.objects.get(pk=notice.pk)
+        exposure = exposure_of(notice.reading)
+        take_in(log, incident, notice, exposure)
+        if not exposure.lines and not incident.duties.exists():
+            # An empty register rules nothing out.
+            raise_duties(log, incident, [(incident.legal_entity, "")])
+        hand_to_incident(notice)
+
+
+def change_facts(
+    incident: Incident, values: Mapping[str, Any], *, version: int | None = None, actor: Actor
+) -> None:
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        require_access(incident, actor)
+        began, ended = values.get("began", incident.began), values.get("ended", incident.ended)
+        if ends_before_start(began, ended, timezone.get_current_timezone()):
+            raise Refused(_("The end is before the start."), field="ended")
+        for name in ("began", "ended", "provider_knew", "published"):
+            is_edited = values.get(name) != getattr(incident, name)
+            if is_edited and ends_before_start(
+                values.get(name), timezone.now(), timezone.get_current_timezone()
+            ):
+                raise Refused(_("That is in the future."), field=name)
+        log.change(CHANGED, incident, values, version=version)
+
+
+def set_members(incident: Incident, people: Iterable[User], *, actor: Actor) -> None:
+    with acting(actor, Permission.ORGANISE) as log:
+        wanted = set(people)
+        for person in set(incident.members.all()) - wanted:
+            incident.members.remove(person)
+            log.record(MEMBER_REMOVED, incident, before={"person": person})
+        add_members(log, incident, wanted)
+        let_in(log, incident)
+
+
+def require_access(incident: Incident, actor: Actor) -> None:
+    person = person_behind(actor)
+    if person and not Incident.objects.visible_to(person).filter(pk=incident.pk).exists():
+        raise PermissionDenied(_("You have not been added to this incident."))
+
+
+def _create(log: Log, incident: Incident) -> None:
+    prefix = f"INC-{timezone.now().astimezone(incident.legal_entity.zone).year}-"
+    incident.reference = f"{prefix}{Incident.objects.filter(reference__startswith=prefix).count() + 1:03}"
+    log.create(OPENED, incident)
+    add_members(log, incident, filter(None, [person_behind(log.actor)]))

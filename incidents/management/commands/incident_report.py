@@ -1,0 +1,38 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from core import pdf
+from core.commands import BaseCommand
+from core.disk import write_atomically
+from core.errors import Refused
+from incidents.models import Incident
+from incidents.reports import AuthorityReport
+
+
+class Command(BaseCommand):
+    help = "Write a draft of an incident's report to the authority."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("incident", metavar="ID", help="its number, or its reference")
+        parser.add_argument(
+            "--output", type=Path, required=True, metavar="FILE.pdf", help="or FILE.html, to print"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        wanted, output = options["incident"], options["output"]
+        incident = Incident.objects.filter(
+            **{"pk" if wanted.isdecimal() else "reference__iexact": wanted}
+        ).first()
+        if incident is None:
+            raise Refused(f"There is no incident {wanted}.")
+        if output.is_dir() or not output.parent.is_dir():
+            raise Refused(f"Cannot write {output}: it must be a file in a folder that exists.")
+        as_html = output.suffix.lower() in (".html", ".htm")
+        if not as_html and not pdf.is_available():
+            raise Refused(f"{pdf.INSTALL_ADVICE}\nFor the HTML, use --output {output.with_suffix('.html')}")
+        report = AuthorityReport.draft(incident)
+        write_atomically(output, report.render(as_html=as_html).content)
+        self.stdout.write(f"Wrote the draft to {output}")
+        if gaps := report.gaps():
+            self.stdout.write(f"Not yet known: {'; '.join(gaps)}.")

@@ -1,0 +1,58 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.db import transaction
+
+from core import times
+from core.access import SYSTEM
+from core.commands import BaseCommand, time_argument
+from core.errors import Refused
+from incidents.actions.decisions import confirm_awareness
+from incidents.actions.opening import open_from_notice
+from incidents.models import Incident
+from incidents.serializers import IncidentSerializer
+from notices.models import Notice
+
+
+class Command(BaseCommand):
+    help = "Open an incident from a notice and start its clock, or show the incident that it already has."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--notice", type=int, required=True, metavar="ID")
+        parser.add_argument(
+            "--aware-at", type=time_argument, metavar="TIME", help="without it the clock is provisional"
+        )
+        parser.add_argument("--json", action="store_true")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        notice = Notice.objects.filter(pk=options["notice"]).first()
+        if notice is None:
+            raise Refused(f"There is no notice {options['notice']}.")
+        aware_at = options["aware_at"]
+        with transaction.atomic():
+            incident = open_from_notice(notice, actor=SYSTEM)
+            is_decided = incident.aware_at or incident.finding != Incident.Finding.UNDECIDED
+            if aware_at and not is_decided:
+                confirm_awareness(
+                    incident, aware_at=aware_at, reason="Given with the open_incident command.", actor=SYSTEM
+                )
+            elif aware_at and aware_at != incident.aware_at:
+                self.warn(
+                    "--aware-at was ignored: a decision is already recorded. Change it on the incident's page."
+                )
+        if options["json"]:
+            self.write_json(IncidentSerializer(incident).data)
+            return
+        self.stdout.write(f"Incident {incident.pk}: {incident}")
+        if not notice.reading.is_confirmed:
+            self.stdout.write("It rests on a reading that nobody has confirmed.")
+        for duty in incident.duties.all():
+            due = (
+                f"by {times.show_in_full(duty.due_at, duty.legal_entity.zone)}"
+                if duty.due_at
+                else "without undue delay"
+            )
+            state = duty.get_state_display() + (
+                ", provisional" if duty.is_open and duty.is_provisional else ""
+            )
+            self.stdout.write(f"  {duty.get_recipient_display()} {due} [{state}]")

@@ -1,0 +1,27 @@
+"""The JSON that scripts rely on. Keys may be added, and never renamed or removed."""
+
+from rest_framework import serializers
+
+from incidents.models import Duty, Incident
+
+
+class DutySerializer(serializers.Serializer[Duty]):
+    recipient = serializers.CharField()
+    recipient_name = serializers.CharField()
+    due_at = serializers.SerializerMethodField()
+    provisional = serializers.BooleanField(source="is_provisional")
+    state = serializers.CharField()
+    citation = serializers.CharField(source="rule.citation")
+
+    def get_due_at(self, duty: Duty) -> str | None:
+        return duty.due_at.isoformat() if duty.due_at else None
+
+
+class IncidentSerializer(serializers.Serializer[Incident]):
+    id = serializers.IntegerField()
+    reference = serializers.CharField()
+    reading_confirmed = serializers.SerializerMethodField()
+    duties = DutySerializer(many=True)
+
+    def get_reading_confirmed(self, incident: Incident) -> bool:
+        return all(copy.reading.is_confirmed for copy in incident.current_exposures())

@@ -1,0 +1,24 @@
+from functools import cached_property
+
+from django.shortcuts import get_object_or_404
+
+from core.views.base import Guarded
+from incidents.models import Duty, Incident
+
+
+class OnIncident(Guarded):
+    """An incident that this person may not see is not found."""
+
+    def load(self) -> None:
+        self.subject = str(self.duty if "duty" in self.kwargs else self.incident)
+
+    @cached_property
+    def incident(self) -> Incident:
+        return get_object_or_404(Incident.objects.visible_to(self.user), pk=self.kwargs["pk"])
+
+    @cached_property
+    def duty(self) -> Duty:
+        return get_object_or_404(self.incident.duties, pk=self.kwargs["duty"])
+
+    def back_url(self) -> str:
+        return self.incident.get_absolute_url()

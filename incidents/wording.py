@@ -1,0 +1,43 @@
+"""A first version of an incident's facts, from a notice's reading and the flows that it touches."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from core import times
+from core.text import distinct
+from notices.exposure.result import Line
+from notices.models import Reading
+
+
+def suggested_facts(reading: Reading, lines: Sequence[Line]) -> dict[str, Any]:
+    flows = [line.flow for line in lines if is_for_authority(line)]
+    return {
+        "began": reading.window_start,
+        "ended": reading.window_end,
+        "description": _describe(reading),
+        "kinds": ["confidentiality"] if reading.crossed_tenants or reading.concerns_account else [],
+        "people": distinct([name for flow in flows for name in flow.people]),
+        "categories": distinct([name for flow in flows for name in flow.categories]),
+    }
+
+
+def is_for_authority(line: Line) -> bool:
+    """What we hold as a processor is for our customers to report, not us."""
+    return line.raises_duties and line.flow.role != "processor"
+
+
+def _describe(reading: Reading) -> str:
+    provider = reading.provider or _("A provider")
+    sentences = [_("%s has reported a security incident.") % provider]
+    if systems := ", ".join([*reading.services, *reading.model_names]):
+        sentences.append(_("It concerns %s.") % systems)
+    if reading.window_start and reading.window_end:
+        window = {"start": times.show(reading.window_start), "end": times.show(reading.window_end)}
+        sentences.append(_("Data was at risk from %(start)s to %(end)s.") % window)
+    if reading.crossed_tenants:
+        sentences.append(_("One customer's data may have reached another customer."))
+    if reading.concerns_account:
+        sentences.append(_("Account details or credentials were affected."))
+    return " ".join(sentences)
