@@ -1,8 +1,10 @@
 """`GLM 5.3`, `glm-5.3` and `@cf/zai-org/glm-5.3` are one model. `glm-5.2` and `glm-5.3-flash` are others."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 
 from core.text import fold
 from vendors.matching import Match
@@ -21,17 +23,33 @@ FAMILIES = _words(
 CLAUDE_TIERS = _words("haiku opus sonnet")
 VARIANTS = CLAUDE_TIERS | _words(
     "air audio coder codex embedding flash guard image large lite maverick max medium micro mini nano o oss "
-    "plus premier pro realtime scout small transcribe tts turbo ultra vision vl"
+    "plus premier pro realtime scout small transcribe tts turbo ultra vision vl xl"
 )
 """Words that make another model. Any other extra word leaves the question open."""
 SERVING_WORDS = _words("awq beta chat exp fast instruct it latest preview reasoner thinking versatile")
 _FAMILY_WORDS = _words("all any family series x")
 _FILLER = _words("latest model models the")
 
-_SNAPSHOT = re.compile(r"[-@_ ](20\d\d-?[01]\d-?[0-3]\d|[01]\d[0-3]\d|2\d[01]\d|00\d)(?![\w.])")
+_TIERED = _words("claude gemini llama mistral nova")
+"""Families in which a version alone, such as `Gemini 2.5`, stands for any of its tiers."""
+_HOUSE_WORDS = _words(
+    "agent ai app assistant bot chat classifier custom default deployment dev endpoint internal llm main "
+    "primary prod production staging summariser summarizer support test"
+)
+"""What a team calls its own deployment of any model."""
+
+_HOST_PATH = re.compile(r"(?<![\w.@-])@?(?:(?![\w.-]*[-.v]\d)[a-z][\w.-]{0,40}/)+(?=[a-z])")
 _HOST_SUFFIX = re.compile(r"-v\d+:\d+$|:(free|beta|latest)$")
-_TOKEN = re.compile(r"(?:\d+x|a)?\d+(?:\.\d+)?[bke](?![a-z])|(?:fp|int|bf)\d+|\d+|[^\W\d_]+")
-_ALTERNATIVES = re.compile(r"[,;&+]| or | and | / ")
+_SNAPSHOT = re.compile(
+    r"[-@_ ](20\d\d-?[01]\d-?[0-3]\d|[01]\d[0-3]\d|2\d[01]\d|00\d|[01]\d-(?:20)?\d\d)(?![\w.])"
+)
+_DECIMAL_MARK = re.compile(r"(?<=\d)[p,](?=\d(?![\d.]))")
+_TOKEN = re.compile(r"(?:\d+x|a)?\d+(?:\.\d+)?[bkem](?![a-z])|(?:fp|int|bf)\d+|\d+|[^\W\d_]+")
+_KNOWN_WORD = re.compile(
+    "|".join(sorted((FAMILIES | VARIANTS | SERVING_WORDS) - {"o"}, key=len, reverse=True))
+)
+_ALTERNATIVES = re.compile(r"[,;&]| (?:or|and|to|through|[/+]) |(?<=\d)/(?=\w)|(?<=\.\d)-(?=\d+\.\d+\b)")
+_NEXT_FAMILY = re.compile(rf"\W(?=(?:{'|'.join(sorted(FAMILIES))})(?![a-z]))")
 
 
 @dataclass(frozen=True)
@@ -49,24 +67,29 @@ class ModelName:
         """`default` and `prod-chat` could be any model."""
         return self.family in FAMILIES or bool(self.family and self.version)
 
+    @property
+    def key(self) -> str:
+        words = sorted(self.variants | self.sizes | self.other_words)
+        return " ".join(filter(None, [self.family, ".".join(map(str, self.version)), *words, self.snapshot]))
+
 
 @lru_cache(maxsize=4096)
 def parse(name: str) -> ModelName:
-    text = _HOST_SUFFIX.sub("", re.sub("[‐-―]", "-", name.casefold().strip()))
-    if re.search(r"/\D", text):
-        text = text.rpartition("/")[2]
+    text = _HOST_SUFFIX.sub("", _tidy(name))
     snapshot = _SNAPSHOT.search(text)
-    tokens = [token for token in _TOKEN.findall(_SNAPSHOT.sub("", text)) if token not in _FILLER]
+    tokens = [word for token in _TOKEN.findall(_SNAPSHOT.sub("", text)) for word in _unglued(token)]
     is_whole_family = "*" in text or not _FAMILY_WORDS.isdisjoint(tokens)
-    tokens = [token for token in tokens if token not in _FAMILY_WORDS]
+    tokens = [token for token in tokens if token not in _FAMILY_WORDS and token not in _FILLER]
     if not CLAUDE_TIERS.isdisjoint(tokens) and "claude" not in tokens:
         tokens.insert(0, "claude")
     # What precedes a known family is its maker or its host.
     tokens = tokens[next((index for index, token in enumerate(tokens) if token in FAMILIES), 0) :]
     family = next((token for token in tokens if token.isalpha()), "")
-    words = frozenset(token for token in tokens if not token.isdecimal()) - {family, "v"}
+    # The first run of numbers is the version. Later ones tell a revision or a quantisation.
+    start = next((index for index, token in enumerate(tokens) if token.isdecimal()), 0)
+    version = [int(token[:9]) for token in takewhile(str.isdecimal, tokens[start:])]
+    words = frozenset(tokens[:start] + tokens[start + len(version) :]) - {family, "v"}
     sizes = frozenset(word for word in words if word[0].isdecimal() and word.endswith("b"))
-    version = [int(token[:9]) for token in tokens if token.isdecimal()]
     return ModelName(
         family=family,
         version=tuple(version),
@@ -81,54 +104,99 @@ def parse(name: str) -> ModelName:
 def model_key(name: str) -> str:
     """The normal form that identifies a flow. Snapshots stay apart here, since a feature may run two."""
     model = parse(name)
-    if not model.is_recognisable:
-        return fold(name)
-    words = sorted(model.variants | model.sizes | model.other_words)
-    return " ".join(filter(None, [model.family, ".".join(map(str, model.version)), *words, model.snapshot]))
+    return model.key if model.is_recognisable else fold(name)
 
 
 def compare_models(ours: str, named: str) -> Match:
     """Whether a model that we use is the one that a notice names."""
     if fold(ours) == fold(named):
         return Match.SAME
-    return max(
+    match = max(
         _compare(parse(one), parse(other)) for one in _alternatives(ours) for other in _alternatives(named)
     )
+    # `4o` gets typed as `40`.
+    looks_alike = len({re.sub(r"\W", "", _tidy(name)).replace("o", "0") for name in (ours, named)}) == 1
+    return max(match, Match.UNCLEAR) if looks_alike else match
+
+
+def _tidy(name: str) -> str:
+    text = re.sub("[‐-―−]", "-", unicodedata.normalize("NFKC", name).casefold().strip())
+    text = re.sub(r"(?<=[a-z])\+", " plus", re.sub(r"(?<=\d)\+", " or later", text))
+    return _DECIMAL_MARK.sub(".", _HOST_PATH.sub("", text))
+
+
+def _unglued(token: str) -> list[str]:
+    """`flashlite` is `flash lite`."""
+    words = _KNOWN_WORD.findall(token)
+    return words if "".join(words) == token else [token]
 
 
 def _alternatives(name: str) -> list[str]:
-    parts = _ALTERNATIVES.split(name) if sum(word in FAMILIES for word in fold(name).split()) < 2 else None
-    parts = parts or re.split(rf"(?i)\W+(?=(?:{'|'.join(FAMILIES)})(?![a-z]))", name)
+    """A field may hold several models. A part that is no name by itself keeps the answer unclear."""
+    parts = []
+    for part in _ALTERNATIVES.split(_tidy(name)):
+        has_several = sum(word in FAMILIES for word in fold(part).split()) > 1
+        parts += _NEXT_FAMILY.split(part) if has_several else [part]
     return [part for part in parts if part.strip()] or [name]
 
 
 def _compare(ours: ModelName, named: ModelName) -> Match:
     if ours.family != named.family:
-        both_known = ours.family in FAMILIES and named.family in FAMILIES
-        is_clear = (
-            ours.is_recognisable and named.is_recognisable and not is_near_miss(ours.family, named.family)
-        )
-        # A name of our own, such as `support-v2`, may stand for any model.
-        is_ours_alone = ours.family not in FAMILIES and named.family in FAMILIES and len(ours.family) > 1
-        return Match.DIFFERENT if both_known or (is_clear and not is_ours_alone) else Match.UNCLEAR
+        return Match.DIFFERENT if _are_other_families(ours, named) else Match.UNCLEAR
     if named.is_whole_family and _covers(named, ours):
         return Match.SAME
-    if ours.is_whole_family and _covers(ours, named):
+    if _may_stand_for(ours, named) or _may_stand_for(named, ours):
         return Match.UNCLEAR
-    if ours.is_whole_family and named.is_whole_family and not (ours.variants and named.variants):
-        return Match.UNCLEAR
-    if ours.variants != named.variants or (ours.sizes and named.sizes and ours.sizes != named.sizes):
+    if _are_other_variants(ours, named) or _are_other_sizes(ours, named) or _are_other_versions(ours, named):
         return Match.DIFFERENT
-    if _trimmed(ours.version) != _trimmed(named.version):
-        lost_its_dot = "".join(map(str, ours.version)) == "".join(map(str, named.version))
-        has_stray_number = bool(ours.other_words) and ours.version[: len(named.version)] == named.version
-        return Match.UNCLEAR if lost_its_dot or has_stray_number else Match.DIFFERENT
-    is_as_specific = named.sizes <= ours.sizes and named.other_words <= ours.other_words
-    return (
-        Match.SAME
-        if is_as_specific and ours.other_words - named.other_words <= SERVING_WORDS
-        else Match.UNCLEAR
+    is_same = (
+        (_trimmed(ours.version), ours.variants) == (_trimmed(named.version), named.variants)
+        and named.sizes <= ours.sizes
+        and named.other_words <= ours.other_words
+        and ours.other_words - named.other_words <= SERVING_WORDS
     )
+    return Match.SAME if is_same else Match.UNCLEAR
+
+
+def _are_other_families(ours: ModelName, named: ModelName) -> bool:
+    if ours.family in FAMILIES and named.family in FAMILIES:
+        return True
+    # One name may begin with its maker's, or leave the family out.
+    is_related = ours.family in named.other_words or named.family in ours.other_words
+    if is_related or is_near_miss(ours.family, named.family):
+        return False
+    if not all(one.is_recognisable and one.family not in _HOUSE_WORDS for one in (ours, named)):
+        return False
+    # A plain name of our own, such as `triage-2`, may stand for any well-known model.
+    is_plain = len(ours.family) > 1 and len(ours.version) < 2 and not (ours.sizes or ours.variants)
+    return not (is_plain and named.family in FAMILIES)
+
+
+def _may_stand_for(broad: ModelName, model: ModelName) -> bool:
+    lacks_a_tier = broad.family in _TIERED and bool(model.variants) and not (broad.variants or broad.sizes)
+    if broad.is_whole_family and model.is_whole_family and not broad.variants:
+        return True
+    return (broad.is_whole_family or lacks_a_tier) and _covers(broad, model)
+
+
+def _are_other_variants(one: ModelName, other: ModelName) -> bool:
+    # Hosts add `turbo` to the name of a model that they serve faster.
+    differences = (one.variants ^ other.variants) - {"turbo"}
+    typed = one.other_words | other.other_words
+    return any(not any(is_near_miss(variant, word) for word in typed) for variant in differences)
+
+
+def _are_other_sizes(one: ModelName, other: ModelName) -> bool:
+    # A mixture of experts (`17b-16e`) goes by its active size or by its total.
+    has_experts = any(re.fullmatch(r"\d+e", word) for word in one.other_words | other.other_words)
+    return bool(one.sizes and other.sizes) and one.sizes.isdisjoint(other.sizes) and not has_experts
+
+
+def _are_other_versions(one: ModelName, other: ModelName) -> bool:
+    shorter, longer = sorted((_trimmed(one.version), _trimmed(other.version)), key=len)
+    lost_its_dot = "".join(map(str, shorter)) == "".join(map(str, longer))
+    has_stray_number = len(shorter) != 1 and longer[: len(shorter)] == shorter
+    return not (lost_its_dot or has_stray_number)
 
 
 def _covers(family: ModelName, model: ModelName) -> bool:

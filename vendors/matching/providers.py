@@ -1,3 +1,5 @@
+"""A provider's names and services, as far as the catalogue and the register know them."""
+
 import re
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher

@@ -1,3 +1,5 @@
+"""Regions differ only when both are recognised and share no country."""
+
 import re
 
 from core.text import fold
@@ -5,8 +7,8 @@ from vendors.matching import Match
 
 _EEA = (
     "austria belgium bulgaria croatia cyprus czechia denmark estonia finland france germany greece hungary "
-    "iceland ireland italy latvia liechtenstein lithuania luxembourg malta netherlands norway poland portugal "
-    "romania slovakia slovenia spain sweden"
+    "iceland ireland italy latvia liechtenstein lithuania luxembourg malta netherlands norway poland "
+    "portugal romania slovakia slovenia spain sweden"
 )
 _AREAS = {
     "eu": set(_EEA.split()),
@@ -34,6 +36,7 @@ _CLOUD_AREAS = {
     "asia": "asia pacific",
 }
 _CLOUD_REGION = re.compile(rf"({'|'.join(_CLOUD_AREAS)}) (?:north|south|east|west|central)+ ?\d\d?")
+_PADDING = re.compile(r" |(?<!\d)0")
 
 
 def region_key(name: str) -> str:
@@ -41,11 +44,15 @@ def region_key(name: str) -> str:
 
 
 def compare_regions(ours: str, named: str) -> Match:
-    return max(_compare(region_key(one), region_key(named)) for one in re.split("[;,]| and ", ours))
+    return max(_compare(one, other) for one in _places(ours) for other in _places(named))
+
+
+def _places(text: str) -> list[str]:
+    return [region_key(part) for part in re.split("[;,/&]| and | or ", text)]
 
 
 def _compare(ours: str, named: str) -> Match:
-    if ours.replace(" ", "") == named.replace(" ", "") or "global" in (ours, named):
+    if _PADDING.sub("", ours) == _PADDING.sub("", named) or "global" in (ours, named):
         return Match.SAME
     our_cloud, named_cloud = _CLOUD_REGION.fullmatch(ours), _CLOUD_REGION.fullmatch(named)
     if our_cloud and named_cloud and our_cloud[1] == named_cloud[1]:
