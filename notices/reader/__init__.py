@@ -5,7 +5,7 @@ was affected. It knows English wording, and no particular incident.
 """
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -39,6 +39,8 @@ class Proposal:
 def read(text: str, vocabulary: Vocabulary, *, received_on: date, provider: str = "") -> Proposal:
     """`provider` is a name that whoever added the notice gave, and is taken on trust."""
     document = split(text)
+    # A thread of quoted mail repeats itself, which adds cost and no evidence.
+    document = replace(document, sentences=list(dict.fromkeys(document.sentences)))
     owner = find_provider(document, vocabulary.providers.values(), given=provider)
     services = find_services(
         document,
@@ -47,12 +49,13 @@ def read(text: str, vocabulary: Vocabulary, *, received_on: date, provider: str 
     )
     models = find_models(document, vocabulary.models_in_use)
     start, end = window.find(document, received_on=received_on)
-    prompts = condition.find(document)
+    crossed = nature.crossed_tenants(document)
+    prompts = condition.find(document, crossed_tenants=crossed.value)
     threshold, direction = prompts.value or (None, Direction.UNCLEAR)
     security = nature.is_security(document)
-    crossed = nature.crossed_tenants(document)
     account = nature.concerns_account(document)
-    denial = nature.content_denial(document)
+    # A notice that names models or prompts, or in which data crossed, is about content whatever it denies.
+    denial = "" if crossed.value or models.value or threshold else nature.content_denial(document)
 
     findings: dict[str, Finding[Any]] = {
         "is_security": security,
@@ -76,7 +79,7 @@ def read(text: str, vocabulary: Vocabulary, *, received_on: date, provider: str 
         condition_direction=direction,
         crossed_tenants=crossed.value,
         concerns_account=account.value,
-        content_denial="" if crossed.value else denial,
+        content_denial=denial,
     )
     return Proposal(
         title=document.title,
@@ -88,5 +91,5 @@ def read(text: str, vocabulary: Vocabulary, *, received_on: date, provider: str 
 
 def is_quotation(words: str, text: str) -> bool:
     """Whether a notice holds these words, whatever its markup, case and punctuation."""
-    plain = " ".join(sentence.text for sentence in split(text).sentences)
+    plain = " ".join(sentence.written for sentence in split(text).sentences)
     return bool(fold(words)) and any(f" {fold(words)} " in f" {fold(version)} " for version in (plain, text))

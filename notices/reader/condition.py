@@ -1,6 +1,7 @@
 """A condition on prompt length, and the side of the leak that it describes."""
 
 import re
+from collections.abc import Iterator
 
 from core.errors import Refused
 from core.tabular.cells import read_whole_number
@@ -8,56 +9,90 @@ from notices.reader import cues
 from notices.reader.sentences import Document, Finding, Sentence
 from notices.scope import Direction
 
-_COUNT = r"(\d(?:[\d,.]|\s(?=\d{3})){0,14}(?: ?(?:k|m|thousand|million))?)[ -](?:input |prompt )?tokens?\b"
+_NUMBER = (
+    r"(?:about |roughly |approximately |~)?(\d(?:[\d,.]|\s(?=\d{3})){0,14}(?: ?(?:k|m|thousand|million))?)"
+)
+_TOKENS = r"[ -](?:input |prompt |context )?tokens?\b"
+_COUNT = _NUMBER + _TOKENS
 _MORE_THAN = re.compile(
-    rf"(?:\b(?:(?:longer|larger|greater|more|bigger) than|over|above|beyond|exceed(?:s|ed|ing)?|in excess of)|>) ?{_COUNT}",
+    r"(?:\b(?:(?:longer|larger|greater|more|bigger) than|over|above|beyond|past|exceed\w*|in excess of)|>)"
+    rf" ?(?:the |a )?{_COUNT}",
     re.I,
 )
 _AT_LEAST = re.compile(
-    rf"(?:\bat least|>=|≥) ?{_COUNT}|(?<![\d,.]){_COUNT} (?:or|and) (?:more|longer|above|greater|larger)",
+    rf"(?:\bat least|>=|≥) ?{_COUNT}"
+    rf"|(?<![\d,.]){_NUMBER}(?:{_TOKENS} (?:or|and) (?:more|longer|above|greater|larger)"
+    rf"|(?:\+| or more){_TOKENS})",
     re.I,
 )
-_PROMPT = cues.any_of(r"prompts?|requests?|inputs?|contexts?|conversations?|calls?|messages?")
+_PROMPTS = r"(?:prompt|request|input|context|conversation|call|message|quer(?:y|ie))s?"
+_NAMES_PROMPTS = cues.any_of(_PROMPTS)
+_SETS_A_CONDITION = cues.any_of(r"only|conditions?|trigger\w*|threshold|happen\w*|occur\w*|required")
+_ANY_LENGTH = cues.any_of(r"(?:any|all|every|regardless of(?: \w+){0,2}|whatever(?: \w+)?) (?:length|size)s?")
+
 _REPLY = r"(?:responses?|repl(?:y|ies)|answers?|outputs?|completions?)"
-_RECEIVING_BEFORE = re.compile(
-    rf"\b{_REPLY}\b.{{0,60}}?\b(?:to|for|from) (?:\w+ ){{0,2}}(?:prompt|request|input|call)s? (?:\w+ ){{0,3}}$",
+# "Responses to prompts longer than…"
+_REPLY_BEFORE = re.compile(
+    rf"\b{_REPLY}\b.{{0,60}}?\b(?:to|for|from) (?:\w+ ){{0,2}}{_PROMPTS} \(?(?:\w+ ){{0,3}}$", re.I
+)
+# "…came back with another tenant's text"
+_FOREIGN_DATA = re.compile(
+    rf"\b(?:(?:from|of|belong\w+ to|meant for) (?:an? )?{cues.STRANGER}\b|{cues.STRANGER}')", re.I
+)
+_RECEIVES = cues.any_of(
+    r"receiv\w+|return\w*|g[eo]t|s(?:ee|aw)|answered|contain\w*|includ\w+|c[ao]me back|exposed to|served|read"
+)
+_THEIRS_BEFORE = re.compile(rf"{cues.STRANGER}'s? (?:\w+ )?{_PROMPTS} (?:\w+ ){{0,3}}$", re.I)
+# For `sent`, which clears every short prompt, the long prompts themselves must be what got out.
+_SUBJECT_BEFORE = re.compile(
+    rf"(?:^|[,;:] |\bthat )(?:(?:only|all|some|the|any|customer) )*(?:(?:contents?|text) of )?{_PROMPTS}"
+    r" (?:(?:of|that|which|were|with) )*$",
     re.I,
 )
-_RECEIVING_AFTER = re.compile(
-    rf"\b(?:receiv\w+|return(?:ed|s)?|g[eo]t|s(?:ee|aw)|shown|answered|{_REPLY} (?:\w+ ){{0,3}}(?:contain|includ)\w+)\b"
-    r"(?! to\b).{0,80}?(?<!\bto )(?<!\bby )(?<!\bwith )\b(?:from|of|belong\w+ to|(?=(?:an)?other \w+'))\b ?(?:an?\s)?(?:(?:an)?other|different|someone|earlier|previous)",
+_GOT_OUT_AFTER = re.compile(
+    r"(?: (?:sent |made |submitted )?(?:to|on|between|from) [^,;]{1,60}?)?"
+    r" (?:were|was|(?:\w+ )?(?:have )?be(?:en)?)"
+    r" (?:\w+ly )?(?:exposed|leaked|logged|stored|retained|written|copied|disclosed|visible|readable"
+    r"|accessible|shared|(?:returned|shown|served) to)\b",
     re.I,
 )
-_SENDING_AFTER = re.compile(
-    r"^(?:(?! their\b)[^;]){0,80}?\b(?:were|was|be|been) (?:\w+ )?(?:exposed|leaked|logged|stored|retained|written|cached|copied|disclosed|visible"
-    r"|readable|accessible|sent|shared|(?:returned|shown|served) to)\b(?! to (?:data|content|text|fragments))",
-    re.I,
-)
+_TO_STRANGERS = re.compile(rf"\b(?:to|by|with) (?:an? |the )?{cues.STRANGER}\b(?!')", re.I)
 
 
-def find(document: Document) -> Finding[tuple[int, Direction] | None]:
-    found: list[tuple[int, Direction, Sentence]] = []
-    for sentence in document.sentences:
-        text = sentence.affirmed
-        for pattern, allowance in ((_MORE_THAN, 0), (_AT_LEAST, 1)):
-            for match in pattern.finditer(text):
-                direction = _direction(text[: match.start()], text[match.end() :])
-                is_relevant = sentence.states_impact or direction != Direction.UNCLEAR
-                if is_relevant and _PROMPT.search(text) and (count := _count(match)):
-                    found.append((count - allowance, direction, sentence))
+def find(document: Document, *, crossed_tenants: bool) -> Finding[tuple[int, Direction] | None]:
+    found = [
+        (count, direction, sentence)
+        for sentence in document.sentences
+        for count, direction in _conditions(sentence, crossed_tenants=crossed_tenants)
+    ]
     if not found:
         return Finding(None)
     # Of several thresholds the lowest clears the fewest flows; of two directions, neither can be trusted.
     threshold = min(count for count, _, _ in found)
     directions = {direction for _, direction, _ in found} - {Direction.UNCLEAR}
     direction = directions.pop() if len(directions) == 1 else Direction.UNCLEAR
+    if direction == Direction.SENT and any(_ANY_LENGTH.search(one.affirmed) for one in document.sentences):
+        direction = Direction.UNCLEAR
     grounds = sorted(found, key=lambda one: (one[0], one[1] != direction))
-    note = (
-        "The text does not show whether these prompts leaked or received data."
-        if direction == Direction.UNCLEAR
-        else ""
+    doubt = "The text does not show whether these prompts leaked or received data."
+    return Finding(
+        (threshold, direction),
+        tuple(sentence for _, _, sentence in grounds[:2]),
+        doubt if direction == Direction.UNCLEAR else "",
     )
-    return Finding((threshold, direction), tuple(sentence for _, _, sentence in grounds[:2]), note)
+
+
+def _conditions(sentence: Sentence, *, crossed_tenants: bool) -> Iterator[tuple[int, Direction]]:
+    text = sentence.affirmed
+    if "token" not in text.lower() or not _NAMES_PROMPTS.search(text):
+        return
+    is_relevant = sentence.states_impact or _SETS_A_CONDITION.search(text)
+    for pattern, allowance in ((_MORE_THAN, 0), (_AT_LEAST, 1)):
+        for match in pattern.finditer(text):
+            before, after = text[: match.start()][-200:], text[match.end() :][:200]
+            direction = _direction(before, after, crossed_tenants=crossed_tenants)
+            if (is_relevant or direction != Direction.UNCLEAR) and (count := _count(match)):
+                yield count - allowance, direction
 
 
 def _count(match: re.Match[str]) -> int | None:
@@ -67,9 +102,16 @@ def _count(match: re.Match[str]) -> int | None:
         return None
 
 
-def _direction(before: str, after: str) -> Direction:
-    is_receiving = bool(_RECEIVING_BEFORE.search(before[-160:]) or _RECEIVING_AFTER.search(after[:240]))
-    is_sending = bool(_SENDING_AFTER.search(after))
-    if is_receiving == is_sending:
+def _direction(before: str, after: str, *, crossed_tenants: bool) -> Direction:
+    if _THEIRS_BEFORE.search(before):
         return Direction.UNCLEAR
-    return Direction.RECEIVED if is_receiving else Direction.SENT
+    is_receiving = bool(_REPLY_BEFORE.search(before)) or any(map(_tells_of_receiving, (before, after)))
+    is_sending = bool(_SUBJECT_BEFORE.search(before) and _GOT_OUT_AFTER.match(after))
+    if is_sending and (_TO_STRANGERS.search(after) or not crossed_tenants):
+        return Direction.UNCLEAR if is_receiving else Direction.SENT
+    return Direction.RECEIVED if is_receiving and not _TO_STRANGERS.search(after) else Direction.UNCLEAR
+
+
+def _tells_of_receiving(text: str) -> bool:
+    verb = _RECEIVES.search(text)
+    return bool(verb and _FOREIGN_DATA.search(text, verb.end()))

@@ -1,63 +1,65 @@
-"""The wording that the reader listens for."""
+"""The wording that more than one part of the reader listens for."""
 
 import re
 
 
 def any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(patterns)})\b", re.I)
+    """Whole words in any case. Each must begin with a letter, which lets the search skip the rest."""
+    return re.compile(rf"\b(?=[a-z])(?:{'|'.join(patterns)})\b", re.I)
 
 
+_TENANT = (
+    r"(?:customer|user|tenant|account|organi[sz]ation|org|client|team|workspace|project|caller"
+    r"|compan(?:y|ie)|people|person|session)s?"
+)
+STRANGER = (
+    rf"(?:(?:(?:an)?other|different|wrong|unrelated|unintended|second|neighbou?ring) (?:\w+ )?{_TENANT}"
+    r"|some(?:one|body) else|third parties(?=')|strangers?|each other|one another)"
+)
 OTHER_TENANTS = any_of(
-    r"(?:an)?other (?:\w+ )?(?:customer|user|tenant|account|organi[sz]ation|client|team|workspace)s?",
-    r"(?:different|wrong|unrelated) (?:customer|user|tenant|account|organi[sz]ation|client|workspace)s?",
-    r"cross[- ](?:tenant|customer|user|account|request|session|organi[sz]ation|org)",
-    r"(?:between|across) (?:customers|tenants|users|accounts|organi[sz]ations)",
-    r"(?:tenant|customer|request) isolation",
-    r"some(?:one|body) else",
+    STRANGER,
+    rf"(?:cross|inter)[- ](?:{_TENANT}|request)",
+    rf"(?:between|across|among) (?:\w+ )?{_TENANT}(?<=s)(?! and (?-i:[A-Z]))",
+    rf"{_TENANT} (?:isolation|separation|boundar(?:y|ies))|request isolation",
+    r"not (?:their|your) own|(?:not|\w+n't) (?:belong to (?:them|you)|theirs|yours)",
+    r"other \w+s?(?=' |'s )|(?:another|other) (?:requests?|conversations?)(?='| made| sent)|co-?tenants?",
 )
 
 IMPACT = any_of(
-    r"affect(?:ed|ing|s)?",
-    r"impact(?:ed|ing|s)?",
-    r"expos(?:e|ed|es|ing|ure)",
-    r"leak(?:ed|ing|s|age)?",
-    r"compromis(?:e|ed)",
-    r"breach(?:ed)?",
-    r"exfiltrat\w+",
-    r"stole|stolen",
+    r"affect(?:ed|ing|s)?|impact(?:ed|ing|s)?|expos(?:e|ed|es|ing|ure)|leak(?:ed|ing|s|age)?",
+    r"compromis(?:e|ed)|breach(?:ed)?|exfiltrat\w+|stole|stolen|vulnerable|in scope|at risk",
     r"disclosed to|(?:visible|readable|accessible) (?:to|by|from|without)",
-    r"(?:publicly|openly) (?:accessible|readable|available|visible)",
+    r"(?:publicly|openly) (?:accessible|readable|available|visible)|public (?:\w+ )?bucket|in plain ?text",
     r"unauthori[sz]ed|without authori[sz]ation|(?:gained|had|obtained) access|accessed",
-    r"vulnerable",
-    r"(?:limited|isolated|confined) to",
-    r"in scope",
-    r"(?:mistakenly|accidentally|inadvertently|incorrectly|unintentionally|wrongly) \w+ed",
+    r"(?:limited|isolated|confined) to|mix(?:ed)?[ -]up|misrouted|misdelivered",
+    r"(?:mistakenly|accidentally|inadvertently|incorrectly|unintentionally|wrongly) (?:\w+ed|sent|shown)",
+    r"(?:you|who) (?:used|called|sent)",
+    r"^(?:models?|services?|products?|scope)(?:\(s\))?(?=:)",
     OTHER_TENANTS.pattern,
 )
 """Says that something was affected. Only such a sentence may narrow the scope."""
 
 TROUBLE = any_of(
-    r"also|as well|too|likewise|same|in addition|additionally",
+    r"also|as well|too|likewise|same|in addition|additionally|as w(?:as|ere)",
     r"(?:the|this|that) (?:bug|issue|flaw|fault|defect|problem|incident|vulnerability|misconfiguration)",
-    r"(?:requests?|prompts?|calls?|traffic) (?:sent |made )?to|responses? from|(?:customers|users) (?:of|using)",
-    r"investigating|involved",
+    r"(?:requests?|prompts?|calls?|traffic) (?:sent |made )?to|responses? from",
+    r"(?:customers|users) (?:of|using)|investigating|involved|ruled? out",
 )
 """Too weak to narrow the scope, but enough to widen one that is already narrowed."""
 
-DENIAL = any_of(
-    r"unaffected|unimpacted",
-    r"(?:not|never|nor|\w+n't) (?:\w+ ){0,3}?(?:affect|impact|expos|involv|compromis|leak|access|vulnerab|breach"
-    r"|view|susceptib|in scope|at risk|disclos|exfiltrat|visib)\w*",
-    r"no (?:\w+ )?(?:evidence|indication|sign|signs|impact|exposure)",
-    r"(?:no|neither|none)(?! (?:later|earlier|more|fewer|less|longer|action|authentication|password\b(?! was)))"
-    r" [^;]{0,160}?(?:was|were|is|are|has been|have been|could be) (?:\w+ )?(?:affected|impacted|exposed|compromised"
-    r"|accessed|accessible|involved|leaked|disclosed|viewed|visible)",
-    r"no other",
-    r"^\s?(?:not(?! only)|unlike|except|other than|apart from|rather than)",
+_HARMED = (
+    r"(?:affect|impact|expos|involv|compromis|leak|access|vulnerab|breach|view|susceptib|in scope|at risk"
+    r"|disclos|exfiltrat|visib|touch|cross)\w*"
 )
-
-LIST_HEADING = re.compile(
-    r"(?:(?:not |un)?(?:affected|impacted)(?: \w+){0,3}|\w+ (?:not )?(?:affected|impacted))\.?", re.I
+DENIAL = any_of(
+    r"unaffected|unimpacted|out of scope|no other|no (?:\w+ )?(?:evidence|indication|signs?|impact|exposure)",
+    # Only these words may come between: "did not restrict access" admits a fault.
+    r"(?:not|never|nor|\w+n't) "
+    rf"(?:(?:be|been|have|ever|any|otherwise|find|see|(?!only)\w+ly) ){{0,3}}{_HARMED}",
+    r"(?:no|neither|none)(?! (?:later|earlier|more|fewer|less|longer|action|authentication|one)\b)"
+    rf" [^;]{{0,160}}? (?:was|were|is|are|been|be) (?:\w+ )?{_HARMED}",
+    r"(?:was|were|is|are) not(?=\W*$)|^not(?! only)",
+    r"(?:affected|impacted|exposed|exposure|leak\w*|impact)\??(?::| \|| -) (?:no|none)(?=\W*$| \|)",
 )
 
 AFTERMATH = any_of(
@@ -66,3 +68,8 @@ AFTERMATH = any_of(
     r"roll(?:ed|ing) (?:out|to)|harden\w+|rotat(?:ed|ing)|revok(?:ed|ing)|publish\w+|remediat(?:ed|ing)",
 )
 """What a provider does once it knows. Its dates are not the window."""
+
+REPAIR = any_of(
+    r"fix(?:ed)?|patch(?:ed)?|resolved|corrected|closed|reverted|rolled back|(?:was|been) contained",
+    r"mitigat\w+|remediated|disabled|offline|withdr[ae]wn?|restored",
+)

@@ -1,6 +1,7 @@
 """Find the dates in a sentence, with their times where the zone is given too."""
 
 import re
+from calendar import monthrange
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, timezone
@@ -21,20 +22,30 @@ _ZONES = {
 }
 _MONTH = rf"(?:{'|'.join(sorted(MONTHS, key=len, reverse=True))})\b\.?"
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?\b"
-_YEAR = r"(?:,? (?P<year>(?:19|20)\d\d)\b(?![:,]\d| (?:UTC|hours|requests|responses|customers|users)))?"
+_YEAR = r"(?:(?:,? |-)(?P<year>(?:19|20)\d\d)\b(?![:,]\d| (?:UTC|hours|requests|responses|customers|users)))?"
 _TO = r"(?: ?[-–—] ?| (?:to|and|through|until) )"
+_BEFORE_A_MONTH = "|".join(
+    rf"(?<=\b{word} )"
+    for word in ("since", "from", "between", "and", "to", "until", "through", "in", "early", "late", "mid")
+)
 _FORMS = [
     re.compile(rf"(?<![\w.:/,-]){form}", re.I)
     for form in (
         r"(?P<year>\d{4})[-/](?P<month>\d\d)[-/](?P<day>\d\d)(?!\d)",
         r"(?P<day>\d\d?)[./](?P<month>\d\d?)[./](?P<year>\d{4})\b(?!\.\d)",
-        rf"(?:(?P<first>{_DAY}){_TO}(?:the )?)?(?P<day>{_DAY})(?: of)?[ -](?P<month>{_MONTH})(?! {_DAY}(?![:.]\d)){_YEAR}",
-        rf"(?P<month>{_MONTH}) (?:(?P<first>{_DAY}){_TO})?(?P<day>{_DAY})(?![:.]\d|,\d{{3}}| {_MONTH}| ?[ap]m){_YEAR}",
+        rf"(?:(?P<first>{_DAY}){_TO}(?:the )?)?(?P<day>{_DAY})(?: of)?[ -]"
+        rf"(?P<month>{_MONTH})(?! {_DAY}(?![:.]\d)){_YEAR}",
+        rf"(?P<month>{_MONTH}) (?:(?P<first>{_DAY}){_TO})?(?P<day>{_DAY})"
+        rf"(?![:.]\d|,\d{{3}}| {_MONTH}| ?[ap]m){_YEAR}",
+        # A month alone, where the word before it shows that it is one.
+        rf"(?={_MONTH})(?:{_BEFORE_A_MONTH})(?P<month>{_MONTH})(?P<day>){_YEAR}",
     )
 ]
+_HINT_OF_A_DATE = re.compile(rf"\d{{4}}|\b{_MONTH}", re.I)
 _CLOCK = (
     r"(?P<hour>[0-2]?\d)(?::(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:\.\d+)?)?|(?= ?[ap]\.?m))"
-    r" ?(?P<half>[ap]\.?m\b\.?)? ?\(?(?P<zone>(?:UTC|GMT)?[+-][01]\d:\d\d|(?:Z|[A-Z]{1,3}T|UTC)\b(?![+-]\d))?\)?"
+    r" ?(?P<half>[ap]\.?m\b\.?)? ?"
+    r"\(?(?P<zone>(?:UTC|GMT)?[+-][01]\d:\d\d|(?:Z|[A-Z]{1,3}T|UTC)\b(?![+-]\d))?\)?"
 )
 _CLOCK_AFTER = re.compile(rf"(?:T|,? (?:at |- )?(?:about |approximately |around )?\(?){_CLOCK}", re.I)
 _CLOCK_BEFORE = re.compile(rf"(?<![\d:]){_CLOCK},? (?:on )?(?:[a-z]{{3,6}}day,? )?$", re.I)
@@ -48,13 +59,18 @@ class Mention:
     year: int | None
     month: int
     day: int
+    """0 where only the month is given."""
     clock: time | None = None
     is_tied_to_previous: bool = False
     """The second half of a range written as one, such as "8-18 August"."""
 
+    def as_end(self) -> "Mention":
+        """A month that closes a period counts to its last day."""
+        return self if self.day else replace(self, day=monthrange(self.year or 2001, self.month)[1])
+
     def in_year(self, year: int) -> Bound | None:
         try:
-            day = date(year, self.month, self.day)
+            day = date(year, self.month, self.day or 1)
         except ValueError:
             return None
         if not EARLIEST_YEAR <= year <= LATEST_YEAR:
@@ -62,32 +78,41 @@ class Mention:
         return datetime.combine(day, self.clock).astimezone(UTC) if self.clock else day
 
 
-def find_dates(text: str) -> list[Mention]:
+def find_readings(text: str) -> list[list[Mention]]:
+    """The dates in a text: twice over if `03/04/2026` leaves the order of day and month open."""
+    readings = [find_dates(text, day_first=order) for order in ((True, False) if "/" in text else (True,))]
+    return readings if readings[0] != readings[-1] else readings[:1]
+
+
+def find_dates(text: str, *, day_first: bool = True) -> list[Mention]:
+    """`day_first` settles the order only where the text does not."""
+    if not _HINT_OF_A_DATE.search(text):
+        return []
     matches = sorted(
         (match for form in _FORMS for match in form.finditer(text)), key=lambda m: (m.start(), -m.end())
     )
     mentions: list[Mention] = []
-    day_first = _is_day_first(matches)
+    day_first = _is_day_first(matches, default=day_first)
     for match in matches:
         if not mentions or match.start() >= mentions[-1].end:
             mentions += _mentions(match, day_first=day_first)
     return mentions
 
 
-def _is_day_first(matches: list[re.Match[str]]) -> bool | None:
+def _is_day_first(matches: list[re.Match[str]], *, default: bool) -> bool:
     numeric = [(int(match["day"]), int(match["month"])) for match in matches if match.re is _FORMS[1]]
-    return next((first > 12 for first, second in numeric if max(first, second) > 12), None)
+    return next((first > 12 for first, second in numeric if max(first, second) > 12), default)
 
 
-def _mentions(match: re.Match[str], *, day_first: bool | None) -> Iterator[Mention]:
+def _mentions(match: re.Match[str], *, day_first: bool) -> Iterator[Mention]:
     name = match["month"].rstrip(".")
-    if name == "may":
+    if name == "may" and not match["year"]:
         return
-    month, day = int(name) if name.isdecimal() else MONTHS[name.casefold()], _number(match["day"])
-    if match.re is _FORMS[1]:
-        if day_first is None and day != month:
-            return
-        month, day = (month, day) if day_first else (day, month)
+    month, day = int(name) if name.isdecimal() else MONTHS.get(name.casefold(), 0), _number(match["day"])
+    if match.re is _FORMS[1] and not day_first:
+        month, day = day, month
+    if not 1 <= month <= 12:
+        return
     mention = Mention(*match.span(), int(match["year"]) if match["year"] else None, month, day)
     if first := match.groupdict().get("first"):
         yield replace(mention, day=_number(first))
@@ -105,7 +130,7 @@ def _mentions(match: re.Match[str], *, day_first: bool | None) -> Iterator[Menti
 
 
 def _number(day: str) -> int:
-    return int(re.sub(r"\D", "", day))
+    return int(re.sub(r"\D", "", day) or 0)
 
 
 def _time(match: re.Match[str]) -> time | None:

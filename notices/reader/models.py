@@ -1,66 +1,81 @@
+"""Which models were affected."""
+
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import islice
 
-from notices.reader.names import affected_names, pattern_for
+from core.text import fold
+from notices.reader.model_shapes import (
+    HOST,
+    KIND,
+    NUMBER,
+    PART,
+    WORDS,
+    candidates,
+    listed_names,
+    new_families,
+)
+from notices.reader.names import NAMES_LIMIT, affected_names, pattern_for
 from notices.reader.sentences import Document, Finding
 from vendors.matching import model_names
-from vendors.matching.model_names import CLAUDE_TIERS, FAMILIES, VARIANTS, model_key
+from vendors.matching.model_names import CLAUDE_TIERS, FAMILIES
 
-_WORDS = "|".join(sorted(VARIANTS - {"o"}, key=len, reverse=True))
-_NUMBER = r"[vrkm]?\d{1,3}(?:\.\d{1,2})*(?:[ob]|x\d+b)?(?![\w%]|[,:]\d)"
-# After a space, only a known word or a version belongs to the name; after a hyphen, anything does.
-_PART = rf"(?:-[a-z0-9]+(?:\.[0-9x]+)*| ?{_NUMBER}(?! (?:hours|days|minutes|requests|customers|users))| (?:{_WORDS}|\d+b)\b)"
-_HOST_PATH = r"(?:@?[\w.-]{1,40}/){0,3}"
-_FAMILY_SUFFIX = r"(?: (?:family|series))?"
-_UNFAMILIAR = re.compile(
-    rf"(?<![\w./@-])(?:@{_HOST_PATH}[a-z][\w.-]*\d[\w.-]*(?<![.-])|o[1-9](?:-(?:mini|pro|preview))?\b"
-    r"|(?<=model )[a-z]{2,20}-\d[\w.-]*(?<![.-])|[a-z]{2,20}-\d[\w.-]*(?= models?\b))",
+_AND_MORE = r"(?: (?:family|series|(?:and|or) (?:later|newer|earlier|older)|(?:to|through) \d+\.\d+))?"
+_SIBLING = re.compile(
+    rf"(?:, (?:and |or )?| and | or |/)({NUMBER}(?:[ -](?:{WORDS})\b)*|(?:{WORDS})\b)"
+    r"(?=[,.;:)]|$| (?:and|or|were|was|are|models?|on|between|from|in|\w+ed)\b)",
     re.I,
 )
 _PROSE_ENDING = re.compile(r"-(?:based|specific|powered|only|related|backed|class|style|compatible)$", re.I)
-_SIBLING = re.compile(
-    rf"(?:, (?:and |or )?| and | or |/)({_NUMBER}(?:[ -](?:{_WORDS})\b)*|(?:{_WORDS})\b)(?=[,.;:)]|$| (?:and|or|were|was|are|models?|on|between|from|in)\b)",
-    re.I,
+_IDENTIFIER = re.compile(
+    r"(?<![\w./@-])(?:@(?:[\w.-]{1,40}/){1,3}[a-z][\w.-]{1,80}(?<![.-])|o[1-9](?:-(?:mini|pro|preview))?\b)"
 )
 
 
 def find_models(document: Document, in_use: Collection[str]) -> Finding[tuple[str, ...]]:
     parsed = {name: model_names.parse(name) for name in in_use}
-    families = (
-        FAMILIES | CLAUDE_TIERS | {m.family for m in parsed.values() if m.version and len(m.family) > 2}
-    )
+    families = {model.family for model in parsed.values() if model.version and len(model.family) > 2}
+    families |= FAMILIES | CLAUDE_TIERS | set(islice(new_families(document), 10 * NAMES_LIMIT))
     familiar = re.compile(
-        rf"(?<![\w./@-]){_HOST_PATH}(?:{'|'.join(map(re.escape, sorted(families)))})(?![a-z]){_PART}{{1,8}}{_FAMILY_SUFFIX}",
-        re.I,
+        rf"{HOST}(?:{'|'.join(map(re.escape, sorted(families)))})(?![a-z]){PART}{{1,8}}{_AND_MORE}", re.I
     )
-    # A name with no version, such as `quill-large`, can only be known from the register.
-    literal = pattern_for(name for name, model in parsed.items() if not model.is_recognisable and "-" in name)
+    # A name with no version, such as `quill-large`, is known only from the register or from a list.
+    unversioned = [name for name, model in parsed.items() if not model.is_recognisable and "-" in name]
+    literal = pattern_for([*unversioned, *islice(listed_names(document), 10 * NAMES_LIMIT)])
 
     def spot(text: str) -> Iterator[tuple[str, str]]:
-        taken: list[range] = []
-        for pattern in (familiar, _UNFAMILIAR, literal):
+        taken: set[int] = set()
+        for pattern in (familiar, _IDENTIFIER, literal):
             for match in pattern.finditer(text):
-                name = _PROSE_ENDING.sub("", match[0])
-                if any(match.start() in span for span in taken) or (
-                    pattern is familiar and not _is_specific(name)
-                ):
-                    continue
-                taken.append(range(*match.span()))
-                for one in (name, *_siblings(name, text, match.end())):
-                    yield model_key(one), one
+                name, span = _PROSE_ENDING.sub("", match[0]), range(*match.span())
+                if taken.isdisjoint(span) and (pattern is not familiar or _is_specific(name)):
+                    taken.update(span)
+                    yield from ((_key(one), one) for one in (name, *_siblings(name, text, match.end())))
 
-    return affected_names(document, spot, kind="models?")
+    def guess(text: str) -> Iterator[tuple[str, str]]:
+        return ((_key(match[0]), match[0]) for match in candidates(text) if not familiar.search(match[0]))
+
+    return affected_names(document, spot, kind=KIND, guess=guess)
+
+
+def _key(name: str) -> str:
+    """A model and its dated snapshot are one entry."""
+    model = model_names.parse(name)
+    return replace(model, snapshot="").key if model.is_recognisable else fold(name)
 
 
 def _is_specific(name: str) -> bool:
-    """ "Claude" or "command-line" alone is a brand or a word, not a model."""
+    """A brand or a word, such as "Claude" or "command-line", is not a model."""
     model = model_names.parse(name)
-    return bool(model.version or model.sizes or model.variants)
+    return bool(model.version or model.sizes or model.variants or model.snapshot) or (
+        name.lower().endswith(tuple(f"-{word}" for word in model_names.SERVING_WORDS))
+    )
 
 
 def _siblings(name: str, text: str, position: int) -> Iterator[str]:
-    """ "GLM 5.2 and 5.3" names two models, and so does "Gemini 2.5 Pro and Flash"."""
-    version = re.search(_NUMBER, name, re.I)
+    """Two models are named by "Corvid 2.1 and 2.2", and by "Corvid 3 Pro and Mini"."""
+    version = re.search(NUMBER, name, re.I)
     while version and (match := _SIBLING.match(text, position)):
         has_version = any(character.isdigit() for character in match[1])
         yield name[: version.start()] + match[1] if has_version else f"{name[: version.end()]} {match[1]}"

@@ -7,11 +7,12 @@ from notices.reader.sentences import Document, Finding, Sentence
 
 _SECURITY = cues.any_of(
     r"security (?:incident|issue|advisory|update|notice|event|breach|bulletin)",
-    r"unauthori[sz]ed|without authori[sz]ation|attackers?|threat actors?|intru(?:sion|der)|malicious|ransomware",
-    r"compromis(?:e|ed)|breach(?:ed)?|exfiltrat\w+|stole|stolen|vulnerabilit(?:y|ies)|CVE-\d+",
-    r"(?<!memory )(?<!connection )leak(?:ed|ing|s|age)?",
+    r"unauthori[sz]ed|without authori[sz]ation|attackers?|threat actors?|intru(?:sion|der)|malicious",
+    r"ransomware|compromis(?:e|ed)|breach(?:ed)?|exfiltrat\w+|stole|stolen|vulnerabilit(?:y|ies)",
+    r"CVE-\d+|(?<!memory )(?<!connection )leak(?:ed|ing|s|age)?",
     r"expos(?:ed|ure|ing)",
-    r"(?:publicly|openly) (?:accessible|readable)|plain ?text|(?:visible|accessible|readable|disclosed) (?:to|by)",
+    r"(?:publicly|openly) (?:accessible|readable)|plain ?text",
+    r"(?:visible|accessible|readable|disclosed) (?:to|by)",
     r"personal (?:data|information)|data loss",
     cues.OTHER_TENANTS.pattern,
 )
@@ -20,12 +21,25 @@ _OUTAGE = cues.any_of(
     r"error rates?|maintenance|restored|failed|failures?",
 )
 _ACCOUNT_DATA = cues.any_of(
-    r"credentials?|passwords?|secrets?|(?:api|access|licen[cs]e|secret) keys?|(?:access|oauth|session|api) tokens?",
+    r"credentials?|passwords?|secrets?|(?:api|access|licen[cs]e|secret) keys?",
+    r"(?:access|oauth|session|api) tokens?",
     r"(?:account|billing|profile|contact|payment) (?:details|information|data|settings)",
     r"e-?mail address(?:es)?",
 )
-_CONTENT = cues.any_of(
-    r"prompts?|outputs?|completions?|chats?|conversations?|api requests|contents?|documents|files"
+_CONTENT = r"prompts?|inputs?|outputs?|completions?|chats?|conversations?|api requests|contents?"
+_NAMES_CONTENT = cues.any_of(_CONTENT)
+_MAY_BE_CONTENT = cues.any_of(
+    _CONTENT,
+    r"requests?|responses|repl(?:y|ies)|messages?|payloads?|documents?|files?|uploads?|transcripts?",
+    r"embeddings|recordings?|audio|images?|(?:customer|user|your|training) data",
+)
+_THE_EVENT = re.compile(
+    r"\b(?:in|by|during|to|as part of) (?:the|this) (?:incident|attacker|breach|issue)", re.I
+)
+# "No evidence" reports a search, and "prompts sent in May" are not all prompts.
+_QUALIFIED = cues.any_of(
+    r"evidence|indication|signs?|believe|appears?|other|most|some|stored|encrypted|shorter|longer",
+    r"to|from|of|for|on|in|by|with|under|over|below|before|after|outside|except|apart|that (?:was|were)",
 )
 
 
@@ -51,20 +65,30 @@ def concerns_account(document: Document) -> Finding[bool]:
 
 
 def content_denial(document: Document) -> str:
-    """A flat denial that content was affected, unless the notice also says that some was."""
-    denial = ""
-    for sentence in document.sentences:
-        if sentence.states_impact and _CONTENT.search(sentence.affirmed):
-            return ""
-        denied = (clause for clause in sentence.clauses if cues.DENIAL.search(clause))
-        # "No evidence" reports a search, not a fact.
-        if not denial and any(
-            _CONTENT.search(c) and not re.search("evidence|indication|no other", c, re.I) for c in denied
-        ):
-            denial = sentence.text
-    return denial
+    """A flat denial that content was affected, unless the notice also says that some may have been."""
+    impacts = (sentence.affirmed for sentence in document.sentences if sentence.states_impact)
+    if any(map(_MAY_BE_CONTENT.search, impacts)):
+        return ""
+    return next((one.written for one in document.sentences if any(map(_is_flat_denial, one.denials))), "")
+
+
+def _is_flat_denial(clause: str) -> bool:
+    is_about_the_past = re.search(r"\b(?:was|were|been|did|unaffected)\b", clause, re.I)
+    return bool(
+        _NAMES_CONTENT.search(clause)
+        and is_about_the_past
+        and cues.IMPACT.search(clause.replace("unaffected", "affected"))
+        and not any(map(str.isdigit, clause))
+        and not _QUALIFIED.search(_THE_EVENT.sub("", clause))
+    )
 
 
 def _first(document: Document, pattern: re.Pattern[str]) -> tuple[Sentence, ...]:
-    matching = [sentence for sentence in document.sentences if pattern.search(sentence.affirmed)]
-    return (min(matching, key=lambda sentence: sentence.is_title),) if matching else ()
+    """A sentence of the body says more than the title does."""
+    in_title: tuple[Sentence, ...] = ()
+    for sentence in document.sentences:
+        if pattern.search(sentence.affirmed):
+            if not sentence.is_title:
+                return (sentence,)
+            in_title = (sentence,)
+    return in_title

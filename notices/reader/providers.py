@@ -3,26 +3,47 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection
+from dataclasses import dataclass
 
 from core.text import name_key
 from notices.reader.names import is_used_as_name, pattern_for
 from notices.reader.sentences import Document, Finding, Sentence
-from vendors.matching.model_names import FAMILIES
+from vendors.matching.model_names import FAMILIES, VARIANTS
 from vendors.matching.providers import KnownProvider, provider_key
 
 # Naming the wrong provider would rule out every flow, so a weak or close contest names none.
 LEAST_SCORE = 3
 LEAST_LEAD = 1.5
+OPENING_SENTENCES = 3
+MANY_MENTIONS = 6
+_STRANGER = -1
+"""Stands for a company that speaks in the notice but is not among our providers."""
 
 _ORIGIN = re.compile(r"^(?:from:.{0,200}?@|.{0,10}source: ?https?://)([\w.-]{1,100})", re.I | re.M)
+_CONTACT = re.compile(r"\b(?:security|privacy|trust)@([\w-]{1,60}(?:\.[\w-]{1,60}){1,4})")
 _MAKER_BEFORE = re.compile(
     r"(?:model (?:from|by)|(?:made|built|developed|created|trained) by|[\w-]/) ?$", re.I
 )
 _NOT_THE_HOST_AFTER = re.compile(
-    rf"(?:'s)? (?:{'|'.join(FAMILIES)})[ -]?v?\d|[ -]?v?\d|/\w|-(?:compatible|style|related)|(?: \w+)? (?:keys?|tokens?|credentials)\b",
+    rf"(?:'s)? (?:{'|'.join(sorted(FAMILIES))})(?:[ -]?[a-z]?\d|-\w| (?:{'|'.join(sorted(VARIANTS))})\b)"
+    r"|[ -]?[vr]?\d|(?:\.\w+)?/\w|-(?:compatible|style|related)"
+    r"|(?: \w+)? (?:keys?|tokens?|credentials|sdk|issue|repo|repository)\b| models?\b",
     re.I,
 )
+_LABEL_BEFORE = re.compile(r"^(?:provider|vendor|supplier|company|host): $", re.I)
+_SPEAKER = re.compile(
+    r"(?:^|: |, )(?!(?:We|Our|The|This|An?|It|They|Important|Urgent|Recent|New|Critical|Customer|Data|Re)\b)"
+    r"([A-Z][A-Za-z]+) (?:(?:has )?(?:disclosed|announced|confirmed)"
+    r"|(?i:security (?:notice|advisory|bulletin)))"
+)
 _HOST_BEFORE = re.compile(r"\b(?:on|at|via|through|hosted by|served by) (?:the )?$", re.I)
+
+
+@dataclass(frozen=True)
+class _Mention:
+    sentence: Sentence
+    position: int
+    weight: int
 
 
 def find_provider(
@@ -31,35 +52,66 @@ def find_provider(
     if given:
         named = (one.id for one in providers if provider_key(given) in map(provider_key, one.names))
         return Finding(next(named, None), note="Given when the notice was added.")
-    owners = _owners(providers)
-    pattern = pattern_for(name for name, _ in owners.values())
-    scores: Counter[int] = Counter()
-    grounds: dict[int, list[Sentence]] = defaultdict(list)
-    last = len(document.sentences) - 1
-    for index, sentence in enumerate(document.sentences):
-        weights: dict[int, int] = {}
-        for match in pattern.finditer(sentence.affirmed):
-            name, owner = owners.get(name_key(match[0]), ("", 0))
-            if owner and is_used_as_name(match, name):
-                weight = _weight(match, sentence, is_prominent=sentence.is_title or index in (0, last))
-                weights[owner] = max(weight, weights.get(owner, 0))
-        for owner, weight in weights.items():
-            scores[owner] += weight
-            grounds[owner].append(sentence)
-    for host in _ORIGIN.findall(document.text[:2000]):
-        for provider in providers:
-            if any(f".{host.lower()}".endswith(f".{domain}") for domain in provider.domains):
-                scores[provider.id] += LEAST_SCORE
+    mentions = _mentions(document, providers)
+    scores = Counter({owner: sum(one.weight for one in found) for owner, found in mentions.items()})
+    senders = _senders(document, providers)
+    scores.update(dict.fromkeys(senders, LEAST_SCORE))
 
     (best, score), (_, runner_up) = [*scores.most_common(2), (0, 0), (0, 0)][:2]
-    if score < LEAST_SCORE or score < LEAST_LEAD * runner_up:
+    is_subject = best in senders or (best != _STRANGER and _is_the_subject(mentions[best]))
+    if not is_subject or score < max(LEAST_SCORE, LEAST_LEAD * runner_up):
         rivals = "; ".join(provider.name for provider in providers if scores[provider.id])
         return Finding(
             None,
             note="The text does not make the provider clear." + (f" It names: {rivals}." if rivals else ""),
         )
-    telling = max(grounds[best], key=lambda sentence: sentence.states_impact, default=None)
-    return Finding(best, (telling,)) if telling else Finding(best, note="From the sender's address.")
+    telling = max(mentions[best], key=lambda one: (one.sentence.states_impact, one.weight), default=None)
+    return (
+        Finding(best, (telling.sentence,))
+        if telling
+        else Finding(best, note="From the address that it gives.")
+    )
+
+
+def _mentions(document: Document, providers: Collection[KnownProvider]) -> dict[int, list[_Mention]]:
+    """For each provider, its weightiest mention in each sentence."""
+    owners = _owners(providers)
+    for sentence in document.sentences[:OPENING_SENTENCES]:
+        for speaker in _SPEAKER.findall(sentence.text):
+            if not any(name_key(speaker) in key.split() for key in owners):
+                owners[name_key(speaker)] = speaker, _STRANGER
+    pattern = pattern_for(name for name, _ in owners.values())
+    mentions: dict[int, list[_Mention]] = defaultdict(list)
+    for position, sentence in enumerate(document.sentences):
+        is_prominent = sentence.is_title or position in (0, len(document.sentences) - 1)
+        weights: Counter[int] = Counter()
+        for match in pattern.finditer(sentence.text if sentence.is_title else sentence.affirmed):
+            name, owner = owners.get(name_key(match[0]), ("", 0))
+            if owner and is_used_as_name(match, name):
+                weights[owner] = max(weights[owner], _weight(match, sentence, is_prominent=is_prominent))
+        for owner, weight in (+weights).items():
+            mentions[owner].append(_Mention(sentence, position, weight))
+    return mentions
+
+
+def _senders(document: Document, providers: Collection[KnownProvider]) -> set[int]:
+    """Providers at whose domain the notice originates, or asks to be answered."""
+    hosts = {*_ORIGIN.findall(document.text[:2000]), *_CONTACT.findall(document.text)[:10]}
+    return {
+        provider.id
+        for provider in providers
+        for domain in provider.domains
+        if any(f".{host.lower()}".endswith(f".{domain}") for host in hosts)
+    }
+
+
+def _is_the_subject(mentions: list[_Mention]) -> bool:
+    """A few passing mentions add up to a score, but not to a notice about that company."""
+    return (
+        any(one.weight >= LEAST_SCORE or one.position < OPENING_SENTENCES for one in mentions)
+        or sum(one.sentence.states_impact for one in mentions) > 1
+        or len(mentions) >= MANY_MENTIONS
+    )
 
 
 def _owners(providers: Collection[KnownProvider]) -> dict[str, tuple[str, int]]:
@@ -77,6 +129,8 @@ def _owners(providers: Collection[KnownProvider]) -> dict[str, tuple[str, int]]:
 
 def _weight(match: re.Match[str], sentence: Sentence, *, is_prominent: bool) -> int:
     before = match.string[max(0, match.start() - 20) : match.start()]
+    if _LABEL_BEFORE.match(before):
+        return 3 * LEAST_SCORE
     if _MAKER_BEFORE.search(before):
         return 0
     if _NOT_THE_HOST_AFTER.match(match.string, match.end()):

@@ -1,6 +1,5 @@
-"""Split a notice into sentences and clauses, without its Markdown."""
+"""Split a notice into sentences, each with the context that it needs to be understood."""
 
-import html
 import re
 import textwrap
 import unicodedata
@@ -9,66 +8,72 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from core.text import one_line
+from core.text import clean
 from notices.reader import cues
+from notices.reader.clauses import is_advice, split_clauses
+from notices.reader.layout import Block, find_blocks, plain
 
 T = TypeVar("T")
 TITLE_LENGTH = 180
-SHORTEST_WRAPPED_LINE = 45
 LONGEST_SENTENCE = 1200
 """Longer runs are cut up, which keeps every pattern's cost linear in the notice."""
 
 _PUNCTUATION = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "‐": "-", "‑": "-", "−": "-"})
-_FRONT_MATTER = re.compile(r"\A---\s*\n(.{0,4000}?)\n---\s*\n", re.S)
+_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.{0,4000}?)\n---[ \t]*\n", re.S)
 _TITLE_FIELD = re.compile(r"^(?:title|subject):[ \t]*(.+)$", re.I | re.M)
-_MARKUP = (
-    (
-        re.compile(
-            r"!\[[^\[\]\n]{0,300}\]\([^()\s]{0,2000}\)|<!--[^<>]{0,500}-->|</?[a-z]{1,10}(?:\s[^<>@]{0,500})?/?>"
-        ),
-        "",
-    ),
-    (re.compile(r"\[([^\[\]]{0,300})\]\([^()\s]{0,2000}\)"), r"\1"),
-    (re.compile(r"\\(?=[^\w\s])|[*`]+|(?<![^\W_])_{1,3}|_{1,3}(?![^\W_])"), ""),
-)
-_QUOTE_MARKS = re.compile(r"^\s*(?:>\s?)+")
-_ITEM = re.compile(r"(?:(?:[-*+•·]|\d{1,2}[.)])\s+|•)+")
-_LABEL = re.compile(r"\**[A-Z][\w ()/-]{1,30}:")
 _SENTENCE_END = re.compile(r"(?<=[.!?])[\"')]?\s+(?=[\"(@]?[A-Z0-9]|[@a-z]\S{0,30}[-/]\S{0,10}\d)")
 _ABBREVIATION = re.compile(
     r"\b(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|inc|ltd|approx|vs|e\.g|i\.e|[ap]\.m|u\.s)\.$", re.I
 )
-_CLAUSE_BREAK = re.compile(
-    r";|\s[-–—]\s(?=\D)|—|\((?=no|but|except)|\)"
-    r"|,?\s(?:but|while|whereas|although|though|however)\b"
-    r"|(?:,|,?\sand)\s(?=(?:no|not|neither|none|unlike|except|did not|does not|was not|were not)\b)"
-    r"|\s(?=unlike|except|other than|apart from|rather than)"
-    r"|,\sand\s(?=we\b|there\b|all other\b|other\b|[^,]{1,60}\s(?:was|were|is|are)\s(?:not|un))",
-    re.I,
+_ADDRESS = re.compile(r"https?://[^\s)]+")
+_LIST_HEADING = re.compile(
+    r"(?:(?:not |un)?(?:affected|impacted)(?: \w+){0,3}|(?:\w+ ){1,3}(?:affected|impacted))\.?", re.I
 )
+_FIELD = re.compile(r"[A-Z][a-z ]{1,30}: ")
+_YES = cues.any_of("^(?:yes|possibly|potentially)")
 
 
 @dataclass(frozen=True)
 class Sentence:
-    text: str
+    written: str
     lead_in: str = ""
-    """The heading, or the line ending in a colon, that introduces this one."""
+    """The heading, question or line ending in a colon that introduces this one."""
     is_title: bool = False
+    labelled: str = ""
 
     @cached_property
-    def clauses(self) -> list[str]:
-        return [clause for clause in _CLAUSE_BREAK.split(self.text) if clause.strip()]
+    def text(self) -> str:
+        """What is read, as against what is quoted. A "Yes" says what its question asked."""
+        text = _ADDRESS.sub("", self.labelled or self.written)
+        return f"{self.lead_in[:-1]}: {text}" if self.lead_in.endswith("?") and _YES.match(text) else text
+
+    @cached_property
+    def _clauses(self) -> tuple[list[str], list[str]]:
+        if self.text.endswith("?"):
+            return [], []
+        if self.lead_in and not _is_statement(self.text) and cues.DENIAL.search(self.lead_in[-60:]):
+            return [], [self.text]
+        return split_clauses(self.text)
+
+    @property
+    def denials(self) -> list[str]:
+        return self._clauses[1]
+
+    @cached_property
+    def reports(self) -> list[str]:
+        """Its clauses, without those that deny, ask, advise or suppose."""
+        return [clause for clause in self._clauses[0] if not is_advice(clause)]
 
     @cached_property
     def affirmed(self) -> str:
-        """The sentence without what it denies or merely asks."""
-        if self.text.endswith("?") or cues.DENIAL.search(self.lead_in):
-            return ""
-        return "; ".join(clause for clause in self.clauses if not cues.DENIAL.search(clause))
+        return "; ".join(self.reports)
 
     @cached_property
     def states_impact(self) -> bool:
-        return bool(self.affirmed and cues.IMPACT.search(f"{self.lead_in} {self.affirmed}"))
+        if not self.affirmed:
+            return False
+        is_introduced = cues.IMPACT.search(self.lead_in) and not (self.denials or is_advice(self.lead_in))
+        return bool(is_introduced or cues.IMPACT.search(self.affirmed))
 
 
 @dataclass(frozen=True)
@@ -86,65 +91,43 @@ class Finding(Generic[T]):
 
     @property
     def quotes(self) -> list[str]:
-        return list(dict.fromkeys(sentence.text for sentence in self.sentences))[:4]
+        return list(dict.fromkeys(sentence.written for sentence in self.sentences))[:4]
 
 
 def split(text: str) -> Document:
-    text = unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
+    text = unicodedata.normalize("NFKC", clean(text)).translate(_PUNCTUATION)
     front = _FRONT_MATTER.match(text)
     body = text[front.end() :] if front else text
-    blocks = list(_blocks(body))
+    blocks = list(find_blocks(body))
     stated = _TITLE_FIELD.search(front[1] if front else body[:1000])
-    headings = (block for kind, block in blocks[:8] if kind == "heading")
-    title = _plain(stated[1]).strip("\"'") if stated else next(headings, blocks[0][1] if blocks else "")
+    headings = (block.text for block in blocks[:8] if block.kind == "heading")
+    title = plain(stated[1]).strip("\"'") if stated else next(headings, blocks[0].text if blocks else "")
 
-    sentences = [Sentence(title[:LONGEST_SENTENCE], is_title=True)] if stated and front else []
-    lead_in = ""
-    for kind, block in blocks:
-        if kind == "heading":
-            lead_in = ""
-        parts = list(_sentences(block))
-        sentences += [Sentence(part, lead_in, is_title=block == title and len(parts) == 1) for part in parts]
-        if block.endswith(":") or (
-            kind == "heading" and block != title and cues.LIST_HEADING.fullmatch(block)
-        ):
-            lead_in = parts[-1][-200:]
-        elif kind == "text" and not (lead_in and len(block) < 60):
-            lead_in = ""
+    sentences = [Sentence(title, is_title=True)] if stated and front else []
+    sentences += _in_context(blocks, title)
     first_sentence = next(_sentences(title), "") if len(title) > TITLE_LENGTH else title
     return Document(textwrap.shorten(first_sentence, TITLE_LENGTH, placeholder="…"), sentences, text)
 
 
-def _plain(text: str) -> str:
-    for pattern, replacement in _MARKUP:
-        text = pattern.sub(replacement, text)
-    return one_line(html.unescape(text))
+def _in_context(blocks: list[Block], title: str) -> Iterator[Sentence]:
+    lead_in = ""
+    for block in blocks:
+        if block.kind in ("heading", "caption") or (block.kind == "text" and _FIELD.match(block.text)):
+            lead_in = ""
+        is_whole = block.kind == "row" and len(block.text) + len(block.labelled) <= LONGEST_SENTENCE
+        parts = [block.text] if is_whole else list(_sentences(block.text))
+        for part in parts:
+            is_title = block.text == title and len(parts) == 1
+            yield Sentence(part, lead_in, is_title, block.labelled if is_whole else "")
+            if part.endswith((":", "?")) or (_LIST_HEADING.fullmatch(part) and not _is_statement(part)):
+                lead_in = part[-200:]
+            elif block.kind == "text" and _is_statement(part):
+                lead_in = ""
 
 
-def _blocks(text: str) -> Iterator[tuple[str, str]]:
-    """Headings, list items and paragraphs, with hard-wrapped lines joined again."""
-    kind, lines = "text", list[str]()
-    for raw in [*text.split("\n"), ""]:
-        line = _QUOTE_MARKS.sub("", raw).strip()
-        item = _ITEM.match(line)
-        opens = "heading" if re.match(r"#+\s", line) else "item" if item or line.startswith("|") else "text"
-        if lines and not (line and opens == "text" and kind != "heading" and _continues(lines[-1], line)):
-            if block := _plain(" ".join(lines)):
-                yield kind, block
-            lines = []
-        if line:
-            kind = kind if lines else opens
-            lines.append(
-                line[item.end() :] if item else line.lstrip("#|").rstrip("|") if opens != "text" else line
-            )
-
-
-def _continues(previous: str, line: str) -> bool:
-    if _LABEL.match(line) or previous.endswith("|"):
-        return False
-    if previous.endswith(":"):
-        return line[0].islower() and len(line) > 40
-    return line[0].islower() or len(previous) >= SHORTEST_WRAPPED_LINE
+def _is_statement(text: str) -> bool:
+    """As against an entry in a list, which leans on its lead-in."""
+    return text.endswith(".") and bool(re.search(r" (?:was|were|is|are|ha[sd]|have|\w+ed)\b", text))
 
 
 def _sentences(block: str) -> Iterator[str]:

@@ -1,3 +1,5 @@
+"""Which of the provider's services were affected."""
+
 import re
 from collections.abc import Collection, Iterator
 
@@ -25,12 +27,15 @@ def find_services(
         for name in spellings
         if name_key(name) not in own_names or provider.service(name)
     }
-    pattern = pattern_for(by_key.values())
+    # With the provider's name in front, "Acme Edge AI" is not mistaken for "Acme Edge".
+    by_key = {name_key(f"{provider.name} {name}"): name for name in by_key.values()} | by_key
+    pattern = pattern_for([*by_key.values(), *(f"{provider.name} {name}" for name in by_key.values())])
 
     def spot(text: str) -> Iterator[tuple[str, str]]:
         for match in pattern.finditer(text):
             spelling = by_key.get(name_key(match[0]), match[0])
-            if is_used_as_name(match, spelling) and not _NAMES_A_SECRET.match(text, match.end()):
+            is_name = len(match[0]) > len(spelling) or is_used_as_name(match, spelling)
+            if is_name and not _NAMES_A_SECRET.match(text, match.end()):
                 service = provider.service(spelling)
                 name = service.name if service else spelling
                 yield name_key(name), name

@@ -1,169 +1,184 @@
-"""When data was at risk. Dates of discovery, repair and publication are not that, and none is guessed."""
+"""When data was at risk. Dates of discovery and publication are not that, and none is guessed."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
+from enum import Enum, auto
 from itertools import pairwise
 
-from core.times import Bound, day_of, ends_before_start
+from core.times import Bound, ends_before_start
 from notices.reader import cues
-from notices.reader.dates import Mention, find_dates
+from notices.reader.dates import Mention, find_readings
 from notices.reader.sentences import Document, Finding, Sentence
+from notices.reader.years import Calendar
 
-_FILLER = r"(?:(?:on|at|the|and including|about|around|approximately|roughly|late|early|[a-z]{3,6}day,?) )*"
+_FILLER = (
+    r"(?:(?:on|at|the|and including|about|around|approximately|roughly|late|early|mid|\w{3,6}day,?)[ -])*"
+)
 _JOINS_RANGE = re.compile(
-    rf"\s?(?:\(\w+\))?,? ?(?:[-–—/]|to|through|thru|until|till|up to|(and)) ?{_FILLER}", re.I
+    rf"\s?(?:\(\w+\))?(?:,| \|)? ?(?:[-–—/→]|to|through|thru|until|till|up to|(and)):? ?{_FILLER}", re.I
 )
 _BETWEEN = re.compile(rf"\bbetween {_FILLER}$", re.I)
 _NAMES_WINDOW = cues.any_of(
-    r"window|period|duration|time ?frame",
-    r"(?:bug|issue|flaw|fault|defect|incident|vulnerability|misconfiguration|error|attacker|actor|intruder)",
-    r"(?:logged|retained|stored|written|returned|served|sent|shared|routed|delivered|shown|copied|downloaded)",
+    r"window|period|duration|time ?frame|happen(?:ed)?|occur(?:red)?|lasted|^(?:when|dates?)(?=:)",
+    r"bug|issue|flaw|fault|defect|incident|vulnerability|misconfiguration|regression|error|attacker|actor",
+    r"intruder|logged|retained|stored|written|returned|served|sent|shared|routed|delivered|shown|copied",
+    r"downloaded|back to|possible",
 )
+
+# What the words just before a date make of it.
 _OPENS = re.compile(
-    r"\b(?:since|start(?:s|ed|ing)?|beg(?:an|inning)|introduced|as early as|dat(?:es|ing) back to"
-    r"|(?:present|affected|exposed|existed|vulnerable|accessible|active) from"
-    r"|(?:first|initial\w*) (?:\w+ )?(?:access\w*|occur\w+|exposed|appeared)|(?:gained|obtained) (?:\w+ )?access)\b"
-    r"(?: (?!we\b|and\b|was\b)[\w'-]+){0,6}?:? ?(?:\| )?$",
+    r"\b(?:since|start(?:s|ed|ing)?|beg(?:an|inning)|introduced|as early as|back (?:to|as)|from(?=:? $)"
+    r"|(?:first|initial\w*|earliest) (?:\w+ )?(?:access\w*|occur\w+|expos\w+|appeared|affected)"
+    r"|(?:gained|obtained) (?:\w+ )?access)\b(?: (?!we\b|and\b|was\b)[\w'.-]+){0,6}?:?[ -]?(?:\| )?$",
     re.I,
 )
 _CLOSES = re.compile(
-    r"\b(?:until|through|end(?:s|ed|ing)?|ceased|last (?:\w+ ){0,4}?(?:activity|access|occurr\w+|exposure|observed|seen))\b"
-    r"(?: [\w'-]+){0,3}?:? ?(?:\| )?$",
+    r"\b(?:until|through|end(?:s|ed|ing)?|ceased|stopped|to(?=:)"
+    r"|last (?:\w+ ){0,4}?(?:activity|access|occurr\w+|expos\w+|observed|seen|affected))\b"
+    r"(?: [\w'-]+){0,3}?:?[ -]?(?:\| )?$",
     re.I,
 )
-_REPAIRED = re.compile(
-    r"\b(?:fixed|resolved|patched|corrected|closed|reverted|contained)(?: [\w'-]+){0,3} $", re.I
+_BARE_LABEL = re.compile(r"(?:^|\| )(?:\w+ )?(?:start|end|began|from|until|to)\w*(?: \w+)?(?::| \|) $", re.I)
+
+# What an event on a date makes of it, wherever the date stands.
+_BEGINS = cues.any_of(
+    r"introduc\w+ (?:\w+ ){0,3}(?:bug|flaw|fault|defect|issue|regression|vulnerability|misconfiguration)",
+    r"(?:bug|flaw|fault|defect|issue|regression|exposure|leak\w*|window) (?:\w+ ){0,2}"
+    r"(?:introduced|beg[ai]ns?|start(?:s|ed)|opens|present)",
+    r"(?:faulty|defective|buggy|vulnerable|misconfigured) (?:\w+ ){1,3}(?:deployed|released|shipped|live)",
+    r"(?:first|earliest) (?:\w+ )?(?:affected|exposure|exposed|leak\w*)",
 )
-_BARE_LABEL = re.compile(r"(?:\w+ )?(?:start|end|began|ended)(?: \w+)?(?::| \|) $", re.I)
-_ONE_DAY = re.compile(
-    r"\bbetween \d\d?[:\d]* ?[\w. ]{0,10} and \d\d?[:\d]|\bfrom \d\d?:\d\d[\w ]{0,8} (?:to|until) \d\d?:",
+_LEARNS = cues.any_of(
+    r"report(?:s|ed)?|alert\w*|discover\w+|detect\w+|identif\w+|learn\w+|aware|found|confirm\w+|told|noticed",
+    r"disclos\w+|announc\w+|sa(?:id|ys)|wr[io]te|updated?|posted|as of|date|declared|reproduc\w+",
+)
+_WITHIN_A_DAY = re.compile(
+    r"\b(?:between|from) \d\d?(?::\d\d| ?[ap]\.?m)[\w. ]{0,10} (?:and|to|until) \d\d?(?::\d\d| ?[ap]\.?m)"
+    r"|\bfor (?:\w+ )?(?:\d|\d\d(?= min)|[a-z]+) (?:minutes|hours?)\b",
     re.I,
 )
-_OPEN_ENDED = cues.any_of(r"at least", r"(?:or|possibly|perhaps) earlier", r"no later than")
+_OPEN_ENDED = cues.any_of(r"(?:since|from) at least", r"(?:or|possibly|perhaps) earlier", r"no later than")
 _STILL_GOING = cues.any_of(
-    r"(?:is|remains) (?:still )?ongoing", r"not yet (?:been )?(?:fixed|contained|resolved)"
+    r"(?<!investigation )(?<!review )(?<!work )(?:is|remains) (?:still )?ongoing|status: ongoing",
+    r"not (?:yet )?(?:been )?(?:fully )?(?:fixed|contained|resolved)",
 )
 _REPORTED = cues.any_of("that", "of an?", "about an?", "found", "showed", "which", "who", "whose")
+
+
+class _Role(Enum):
+    START = auto()
+    END = auto()
+    REPAIR = auto()
+    """Ends a window whose end is not stated."""
+    HARM = auto()
+    """Something was affected that day, so a window must reach it."""
 
 
 @dataclass(frozen=True)
 class _Candidate:
     bound: Bound
     sentence: Sentence
-    year_is_assumed: bool
+    note: str
 
+    @property
+    def earliest(self) -> datetime:
+        return self._at(time.min)
 
-class _Calendar:
-    """Gives a date with no year the one that its context suggests."""
+    @property
+    def latest(self) -> datetime:
+        return self._at(time.max)
 
-    def __init__(self, document: Document, received_on: date) -> None:
-        self.received_on = received_on
-        mentions = (mention for line in document.text.split("\n") for mention in find_dates(line[:5000]))
-        self.dated = [day_of(bound) for m in mentions if m.year and (bound := m.in_year(m.year))][:500]
-
-    def resolve(self, mention: Mention) -> Bound | None:
-        if mention.year:
-            return mention.in_year(mention.year)
-        years = {day.year - back for day in (*self.dated, self.received_on) for back in (0, 1)}
-        past = [
-            b
-            for year in sorted(years)
-            if (b := mention.in_year(year)) and (day_of(b) - self.received_on).days <= 1
-        ]
-        anchors = self.dated or [self.received_on]
-        # A notice looks back, so a date after the one beside it counts as much further off.
-        return min(
-            past,
-            key=lambda bound: sorted(_distance(day_of(bound), day) for day in anchors)[len(anchors) // 2],
-            default=None,
-        )
-
-
-def _distance(day: date, anchor: date) -> int:
-    return max((anchor - day).days, 4 * (day - anchor).days)
+    def _at(self, clock: time) -> datetime:
+        return self.bound if isinstance(self.bound, datetime) else datetime.combine(self.bound, clock, UTC)
 
 
 def find(document: Document, *, received_on: date) -> tuple[Finding[Bound | None], Finding[Bound | None]]:
-    calendar = _Calendar(document, received_on)
-    starts: list[_Candidate] = []
-    ends: list[_Candidate] = []
-    for question, sentence in pairwise([Sentence(""), *document.sentences]):
-        for is_start, candidate in _candidates(sentence, question, calendar):
-            (starts if is_start else ends).append(candidate)
+    calendar = Calendar(document, received_on)
+    found: dict[_Role, list[_Candidate]] = defaultdict(list)
+    for sentence in document.sentences:
+        readings = find_readings(sentence.text) if sentence.affirmed else []
+        for mentions in filter(None, readings):
+            note = _caveat(readings)
+            for role, bound in _bounds(sentence, mentions, calendar):
+                found[role].append(_Candidate(bound, sentence, note))
+    starts, harms = found[_Role.START], found[_Role.HARM]
+    ends = found[_Role.END] or (found[_Role.REPAIR] if starts else [])
+
     # Where a notice gives several periods, the window spans them all.
-    start = min(starts, key=lambda candidate: _instant(candidate.bound, time.min), default=None)
-    end = max(ends, key=lambda candidate: _instant(candidate.bound, time.max), default=None)
-    latest_start = max(
-        (candidate.bound for candidate in starts), key=lambda b: _instant(b, time.min), default=None
-    )
-    if end and (ends_before_start(latest_start, end.bound) or _STILL_GOING.search(end.sentence.text)):
+    start = min(starts + harms, key=lambda one: one.earliest) if starts else None
+    end = max(ends + harms, key=lambda one: one.latest) if ends else None
+    if end and (
+        any(ends_before_start(one.bound, end.bound) for one in starts)
+        or any(_STILL_GOING.search(sentence.text) for sentence in document.sentences)
+    ):
         end = None
-    if start and _OPEN_ENDED.search(start.sentence.text[: find_dates(start.sentence.text)[0].end + 25]):
-        return Finding(None, (start.sentence,), "It may have begun earlier than the date given."), _finding(
-            end
-        )
+    if vague := next((one for one in starts if _OPEN_ENDED.search(one.sentence.text)), None):
+        return Finding(None, (vague.sentence,), "It may have begun earlier than this."), _finding(end)
     return _finding(start), _finding(end)
 
 
+def _caveat(readings: list[list[Mention]]) -> str:
+    if len(readings) > 1:
+        return "Day and month could be either way round, so the window covers both readings."
+    has_year = any(mention.year for mention in readings[0])
+    return "" if has_year else "The sentence gives no year, so it was worked out from other dates."
+
+
 def _finding(candidate: _Candidate | None) -> Finding[Bound | None]:
-    if candidate is None:
-        return Finding(None)
-    note = (
-        "The notice gives no year, so it was taken from the day of receipt."
-        if candidate.year_is_assumed
-        else ""
-    )
-    return Finding(candidate.bound, (candidate.sentence,), note)
+    return Finding(candidate.bound, (candidate.sentence,), candidate.note) if candidate else Finding(None)
 
 
-def _instant(bound: Bound, time_of_day: time) -> datetime:
-    return bound if isinstance(bound, datetime) else datetime.combine(bound, time_of_day, UTC)
+def _bounds(sentence: Sentence, mentions: list[Mention], calendar: Calendar) -> Iterator[tuple[_Role, Bound]]:
+    text = sentence.text
+    is_relevant = sentence.states_impact or any(map(_NAMES_WINDOW.search, (sentence.lead_in, text)))
+    told = "; ".join(clause for clause in sentence.reports if not _is_aftermath(clause))
+    clauses = "; ".join([*sentence.denials, *sentence.reports])
 
-
-def _candidates(
-    sentence: Sentence, previous: Sentence, calendar: _Calendar
-) -> Iterator[tuple[bool, _Candidate]]:
-    """Each bound that the sentence states, and whether it is a start."""
-    mentions = find_dates(sentence.text)
-    if not mentions or not sentence.affirmed:
-        return
-    question = previous.text if previous.text.endswith("?") else ""
-    context = f"{sentence.lead_in} {question} {sentence.affirmed}"
-    is_relevant = bool(
-        sentence.states_impact or _NAMES_WINDOW.search(context) or cues.IMPACT.search(question)
-    )
-
-    def candidate(bound: Bound) -> _Candidate:
-        return _Candidate(bound, sentence, year_is_assumed=not calendar.dated)
+    def is_excluded(mention: Mention) -> bool:
+        """Whether the date stands only in a denial or in the clean-up."""
+        written = text[mention.start : mention.end]
+        return written in clauses and written not in told
 
     in_range: set[Mention] = set()
     for first, second in pairwise(mentions):
-        if _is_range(sentence.text, first, second):
+        if _is_range(text, first, second):
             in_range |= {first, second}
-            start, end = _range(first, second, calendar)
-            if start and end and is_relevant and _is_about_the_exposure(sentence, first):
-                yield from ((True, candidate(start)), (False, candidate(end)))
+            if is_relevant and not is_excluded(first) and (span := calendar.resolve_range(first, second)):
+                yield from zip((_Role.START, _Role.END), span, strict=True)
 
-    has_start = False
-    for earlier, mention in pairwise([None, *mentions]):
-        before = sentence.text[earlier.end if earlier else 0 : mention.start][-120:]
-        if question and not before.strip():
-            before = f"{question[:-1]} "
-        bound = calendar.resolve(mention)
-        if mention in in_range or not bound or not (is_relevant or _BARE_LABEL.fullmatch(before)):
+    for index, mention in enumerate(mentions):
+        if mention in in_range:
             continue
-        if not _is_about_the_exposure(sentence, mention):
-            continue
+        before = text[mentions[index - 1].end if index else 0 : mention.start][-120:]
+        if not index and not before.strip() and sentence.lead_in.endswith("?"):
+            before = f"{sentence.lead_in[:-1]} "
+        # With several dates in a sentence, each takes only the words that lead up to it.
+        event = sentence.affirmed if len(mentions) == 1 else before
+        roles = _roles(sentence, before, event, is_relevant=is_relevant)
+        for role in roles if roles == [_Role.REPAIR] or not is_excluded(mention) else []:
+            exact = replace(mention, clock=None) if len(roles) > 1 else mention
+            is_usable = role is not _Role.HARM or mention.day
+            if is_usable and (bound := calendar.resolve(exact if role is _Role.START else exact.as_end())):
+                yield role, bound
+
+
+def _roles(sentence: Sentence, before: str, event: str, *, is_relevant: bool) -> list[_Role]:
+    if is_relevant or _BARE_LABEL.search(before):
         if _OPENS.search(before):
-            has_start = True
-            yield True, candidate(bound)
-        elif _CLOSES.search(before) or (has_start and _REPAIRED.search(before)):
-            yield False, candidate(bound)
-        elif len(mentions) == 1 and sentence.states_impact and _ONE_DAY.search(sentence.text):
-            day = date(day_of(bound).year, mention.month, mention.day)
-            yield from ((True, candidate(day)), (False, candidate(day)))
+            return [_Role.START]
+        if _CLOSES.search(before):
+            return [_Role.END]
+    if _BEGINS.search(event) and not _LEARNS.search(before):
+        return [_Role.START]
+    if sentence.states_impact and _WITHIN_A_DAY.search(event):
+        return [_Role.START, _Role.END]
+    if cues.REPAIR.search(event):
+        return [_Role.REPAIR]
+    is_harm = cues.IMPACT.search(event) and not (_LEARNS.search(event) or sentence.is_title)
+    return [_Role.HARM] if is_harm else []
 
 
 def _is_range(text: str, first: Mention, second: Mention) -> bool:
@@ -173,25 +188,9 @@ def _is_range(text: str, first: Mention, second: Mention) -> bool:
     return bool(joint and (not joint[1] or _BETWEEN.search(text, max(0, first.start - 50), first.start)))
 
 
-def _range(first: Mention, second: Mention, calendar: _Calendar) -> tuple[Bound | None, Bound | None]:
-    crosses_new_year = (first.month, first.day) > (second.month, second.day)
-    end = (
-        second.in_year(first.year + crosses_new_year)
-        if first.year and not second.year
-        else calendar.resolve(second)
-    )
-    start = first.in_year(first.year or day_of(end).year - crosses_new_year) if end else None
-    return (None, None) if ends_before_start(start, end) else (start, end)
-
-
-def _is_about_the_exposure(sentence: Sentence, mention: Mention) -> bool:
-    """Whether the date's own clause neither denies an impact nor tells of the clean-up."""
-    written = sentence.text[mention.start : mention.end]
-    clause = next((clause for clause in sentence.clauses if written in clause), sentence.text)
-    aftermath, impact = cues.AFTERMATH.search(clause), cues.IMPACT.search(clause)
-    if cues.DENIAL.search(clause):
+def _is_aftermath(clause: str) -> bool:
+    """True of "We notified affected users on…", but not of "We notified users that data leaked on…"."""
+    if not (aftermath := cues.AFTERMATH.search(clause)):
         return False
-    # "We notified affected customers between…" against "We are notifying you that data was exposed between…".
-    return not aftermath or bool(
-        impact and (impact.start() < aftermath.start() or _REPORTED.search(clause, aftermath.end()))
-    )
+    impact = cues.IMPACT.search(clause)
+    return not (impact and (impact.start() < aftermath.start() or _REPORTED.search(clause, aftermath.end())))

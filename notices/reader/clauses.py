@@ -1,0 +1,64 @@
+"""Separate what a sentence reports from what it denies, advises or supposes."""
+
+import re
+from collections.abc import Iterator
+
+from notices.reader import cues
+
+_BREAK = re.compile(
+    r";|\s[-–—]\s(?=\D)(?!no\W*$)|—|\((?=no|but)"
+    r"|,?\s(?:but|while|whereas|although|though|however|because)\b"
+    r"|(?:,|,?\sand)\s(?=(?:no|not|neither|none|did not|does not|was not|were not)\b)",
+    re.I,
+)
+# These words join names as often as statements, so they break only between two verbs.
+_WEAK_BREAK = re.compile(r",?\s(?:and|so|which|when|after)\s(?!\d)|[,)]\s(?=we\b|there\b)", re.I)
+_VERB = cues.any_of(r"was|were|is|are|has|have|had|did|could|found|saw|\w{3,}ed")
+_EXCEPTION = re.compile(
+    r"\b(?:unlike|except(?: for)?|other than|apart from|rather than) (.{1,100}?)(?= w(?:as|ere) |[,)]|$)",
+    re.I,
+)
+
+_ADVICE = cues.any_of(
+    r"^(?:if|imagine|suppose|always|never|do not|don't|avoid|consider|ensure|make sure|treat|keep|ask)",
+    r"^(?:rotate|revoke|review|check|use|switch|migrate|upgrade|enable|redact|remove) (?!of)\w+",
+    r"we (?:\w+ )?(?:recommend|advise|suggest|encourage|urge)|you (?:should|must|need to)|please|how to",
+    r"hypothetical\w*|in theory|would have been|should never|as a precaution",
+)
+_SUPPOSITION = re.compile(r"\b(?:if|in case|would have been)\b(?! you (?:used|called|sent))[^,]*", re.I)
+# Advice often carries the news: "If you used it in May, rotate your keys."
+_REPORT = cues.any_of(
+    r"(?:was|were|been) (?:\w+ )?(?:\w+ed|stolen|visible)|(?:you|who) (?:used|called|sent)",
+    r"(?:can|could|may|might|would) (?:have|contain|include|return|receive|see|leak|expose)",
+    r"contained|included|returned|received|leaked|(?:note|aware) that",
+)
+
+
+def split_clauses(text: str) -> tuple[list[str], list[str]]:
+    """The clauses that a sentence affirms, and those that it denies."""
+    affirmed: list[str] = []
+    denied: list[str] = []
+    for whole in filter(None, map(str.strip, _BREAK.split(text))):
+        for clause in _statements(whole) if cues.DENIAL.search(whole) else [whole]:
+            rule, exceptions = _EXCEPTION.sub("", clause), _EXCEPTION.findall(clause)
+            if cues.DENIAL.search(rule):
+                denied.append(clause)
+                affirmed += [f"{exception} affected" for exception in exceptions]
+            else:
+                affirmed.append(rule)
+                denied += exceptions
+    return affirmed, denied
+
+
+def is_advice(clause: str) -> bool:
+    return bool(_ADVICE.search(clause)) and not _REPORT.search(_SUPPOSITION.sub("", clause))
+
+
+def _statements(clause: str) -> Iterator[str]:
+    """Keeps a denial from swallowing its neighbour: "A was affected and B was not"."""
+    start = 0
+    for joint in _WEAK_BREAK.finditer(clause):
+        if _VERB.search(clause, start, joint.start()) and _VERB.search(clause, joint.end()):
+            yield clause[start : joint.start()]
+            start = joint.end()
+    yield clause[start:]

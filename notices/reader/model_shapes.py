@@ -1,0 +1,89 @@
+"""What a model's name looks like, and how a notice shows that an unheard-of name is a model's."""
+
+import re
+from collections.abc import Iterator
+
+from core.times import MONTHS
+from notices.reader.names import closes_the_list
+from notices.reader.sentences import Document
+from vendors.matching.model_names import FAMILIES, VARIANTS
+
+KIND = "models?"
+WORDS = "|".join(sorted(VARIANTS - {"o"}, key=len, reverse=True))
+_MONTH = "|".join(MONTHS)
+NUMBER = (
+    r"[vrkm]?\d{1,3}(?:\.\d{1,2})*(?:[ob]|x\d+b)?(?![\w%]|[,:.]\d)"
+    r"(?! (?:hours|days|minutes|tokens)\b)"
+)
+# In "Corvid 3 May", the number may belong to a date.
+_COUNTED = rf"\d+ (?:(?:and|to) \d+ )?(?:{_MONTH})\b(?! (?:have|be|also)\b)"
+# After a space, only a known word or a version belongs to the name; after a hyphen, anything does.
+PART = rf"(?:-v\d:\d|-[a-z0-9]+(?:\.[0-9x]+)*| ?(?!{_COUNTED}){NUMBER}| (?:{WORDS}|\d+b|\d\.x)\b)"
+HOST = r"(?<![\w.@-])@?(?:[a-z][a-z-]{0,30}[/.]){0,3}"
+
+# `Talon-7` or `Heron Large`, but `Redis 7` too.
+_SHAPED_LIKE_A_MODEL = re.compile(
+    rf"{HOST}(?P<family>[A-Z][A-Za-z]{{2,20}}(?=-?\d| [vV]?\d|[ -](?=[A-Z])(?i:{WORDS})\b)"
+    rf"|[a-z]{{3,20}}(?=-v?\d))"
+    rf"(?i:{PART}){{1,8}}"
+)
+_ORDINARY_WORD = re.compile(
+    r"about|after|all|and|approximately|around|article|before|between|cve|day|during|for|from|gmt|http|iso"
+    r"|issue|model|only|over|phase|section|severity|since|soc|some|step|the|these|tier|tls|total|until|update"
+    rf"|utc|version|{_MONTH}",
+    re.I,
+)
+_MODEL_BEFORE = re.compile(
+    r"\b(?:models?(?: id| name)?[:,]?|(?:prompts?|completions?) (?:\w+ )?(?:to|from)|responses? from) "
+    r"(?:the |our |\()?$",
+    re.I,
+)
+_MODEL_AFTER = re.compile(
+    r"(?:(?: [A-Z][\w-]*){0,3}(?: [a-z-]+)? models?|(?:'s)? (?:responses|completions|outputs|prompts))\b"
+)
+_LIST_OF_MODELS = re.compile(
+    r"(?:affected |impacted )?models?(?:\(s\))?(?: affected| impacted)?(?::|$)", re.I
+)
+_LISTED_NAME = re.compile(r"[A-Z][\w.-]+(?: [A-Z\d][\w.-]*){0,3}|[\w.]+(?:[-/][\w.]+)+")
+_NOT_A_NAME = re.compile(r"(?:all|any|none|not?|unknown|various|multiple|several|tb[cd]|n/a|pending)\b", re.I)
+
+
+def candidates(text: str) -> Iterator[re.Match[str]]:
+    for match in _SHAPED_LIKE_A_MODEL.finditer(text):
+        # Three-part versions belong to software.
+        if not _ORDINARY_WORD.fullmatch(match["family"]) and not re.search(r"\d\.\d+\.\d", match[0]):
+            yield match
+
+
+def new_families(document: Document) -> Iterator[str]:
+    # "No other model was affected" shows that the thing first said to be affected is a model.
+    awaits_a_model = closes_the_list(document, KIND) and not _names_a_known_family(document)
+    seen: set[str] = set()
+    for sentence in document.sentences:
+        for match in candidates(text := sentence.text):
+            family = match["family"].lower()
+            if family not in seen and (
+                (awaits_a_model and sentence.states_impact)
+                or _MODEL_BEFORE.search(text, max(0, match.start() - 40), match.start())
+                or _MODEL_AFTER.match(text, match.end())
+                or (re.search(r"\bmodels\b", sentence.lead_in, re.I) and len(text) < 80)
+            ):
+                seen.add(family)
+                yield family
+        awaits_a_model = awaits_a_model and not seen
+
+
+def _names_a_known_family(document: Document) -> bool:
+    impacts = (sentence.affirmed for sentence in document.sentences if sentence.states_impact)
+    return any(match["family"].lower() in FAMILIES for text in impacts for match in candidates(text))
+
+
+def listed_names(document: Document) -> Iterator[str]:
+    """The entries under "Affected models", whatever they look like."""
+    for sentence in document.sentences:
+        label = _LIST_OF_MODELS.match(sentence.text)
+        if label or _LIST_OF_MODELS.match(sentence.lead_in):
+            entries = re.split(r"[(|]|: | - ", sentence.text[label.end() if label else 0 :])[0]
+            for entry in re.split(r"[,;]| and ", entries):
+                if _LISTED_NAME.fullmatch(name := entry.strip(" .")) and not _NOT_A_NAME.match(name):
+                    yield name

@@ -1,0 +1,58 @@
+"""Give a date with no year the one that its context suggests."""
+
+from datetime import date
+from itertools import islice
+
+from core.times import Bound, day_of, ends_before_start
+from notices.reader import cues
+from notices.reader.dates import Mention, find_dates
+from notices.reader.sentences import Document
+
+MOST_ANCHORS = 50
+_HISTORY = cues.any_of(r"launched|founded|released|available since")
+"""A date of this kind may be years older than the incident."""
+
+
+class Calendar:
+    def __init__(self, document: Document, received_on: date) -> None:
+        self.received_on = received_on
+        # Front matter holds the date of publication, and is not among the sentences.
+        texts = (*document.text[:1000].split("\n"), *(sentence.text for sentence in document.sentences))
+        mentions = (mention for text in texts if not _HISTORY.search(text) for mention in find_dates(text))
+        dated = (
+            day_of(bound) for one in mentions if one.year and one.day and (bound := one.in_year(one.year))
+        )
+        self.anchors = list(islice(dated, MOST_ANCHORS))
+        self._years: dict[tuple[int, int], int | None] = {}
+
+    def resolve(self, mention: Mention) -> Bound | None:
+        key = mention.month, mention.day
+        if not mention.year and key not in self._years:
+            self._years[key] = self._likeliest_year(mention)
+        year = mention.year or self._years[key]
+        return mention.in_year(year) if year else None
+
+    def resolve_range(self, first: Mention, second: Mention) -> tuple[Bound, Bound] | None:
+        second = second.as_end()
+        crosses_new_year = (first.month, first.day) > (second.month, second.day)
+        if first.year and not second.year:
+            end = second.in_year(first.year + crosses_new_year)
+        else:
+            end = self.resolve(second)
+        start = first.in_year(first.year or day_of(end).year - crosses_new_year) if end else None
+        return (start, end) if start and end and not ends_before_start(start, end) else None
+
+    def _likeliest_year(self, mention: Mention) -> int | None:
+        anchors = self.anchors or [self.received_on]
+        years = {day.year - back for day in (*anchors, self.received_on) for back in (0, 1)}
+        distances = {
+            year: sorted(_distance(day_of(bound), anchor) for anchor in anchors)[len(anchors) // 2]
+            for year in sorted(years)
+            if (bound := mention.in_year(year)) and (day_of(bound) - self.received_on).days <= 1
+        }
+        return min(distances, key=distances.__getitem__, default=None)
+
+
+def _distance(day: date, anchor: date) -> int:
+    """A notice looks back, so a date after the one beside it counts as much further off."""
+    return max((anchor - day).days, 4 * (day - anchor).days)
