@@ -7,7 +7,7 @@ from notices.reader import cues
 
 _BREAK = re.compile(
     r";|\s[-–—]\s(?=\D)(?!no\W*$)|—|\((?=no|but)"
-    r"|,?\s(?:but|while|whereas|although|though|however|because)\b"
+    r"|,?\s(?:but|(?<=, )yet|while|whereas|although|though|however|because)\b"
     r"|(?:,|,?\sand)\s(?=(?:no|not|neither|none|did not|does not|was not|were not)\b)",
     re.I,
 )
@@ -17,6 +17,10 @@ _VERB = cues.any_of(r"was|were|is|are|has|have|had|did|could|found|saw|\w{3,}ed"
 _EXCEPTION = re.compile(
     r"\b(?:unlike|except(?: for)?|other than|apart from|rather than) (.{1,100}?)(?= w(?:as|ere) |[,)]|$)",
     re.I,
+)
+
+_RETRACTED = cues.any_of(
+    r"(?:initially|previously|originally|first) (?:said|stated|reported|believed|thought)"
 )
 
 _ADVICE = cues.any_of(
@@ -41,7 +45,7 @@ def split_clauses(text: str) -> tuple[list[str], list[str]]:
     for whole in filter(None, map(str.strip, _BREAK.split(text))):
         for clause in _statements(whole) if cues.DENIAL.search(whole) else [whole]:
             rule, exceptions = _EXCEPTION.sub("", clause), _EXCEPTION.findall(clause)
-            if cues.DENIAL.search(rule):
+            if cues.DENIAL.search(rule) and not _RETRACTED.search(rule):
                 denied.append(clause)
                 affirmed += [f"{exception} affected" for exception in exceptions]
             else:

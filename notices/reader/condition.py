@@ -28,6 +28,7 @@ _AT_LEAST = re.compile(
 _PROMPTS = r"(?:prompt|request|input|context|conversation|call|message|quer(?:y|ie))s?"
 _NAMES_PROMPTS = cues.any_of(_PROMPTS)
 _SETS_A_CONDITION = cues.any_of(r"only|conditions?|trigger\w*|threshold|happen\w*|occur\w*|required")
+_NAMES_A_LIMIT = cues.any_of(r"supports?|accepts?|reject\w*|limit\w*|now")
 _ANY_LENGTH = cues.any_of(r"(?:any|all|every|regardless of(?: \w+){0,2}|whatever(?: \w+)?) (?:length|size)s?")
 
 _REPLY = r"(?:responses?|repl(?:y|ies)|answers?|outputs?|completions?)"
@@ -65,6 +66,10 @@ def find(document: Document, *, crossed_tenants: bool) -> Finding[tuple[int, Dir
         for sentence in document.sentences
         for count, direction in _conditions(sentence, crossed_tenants=crossed_tenants)
     ]
+    # A length in any other sentence may be a mere limit, so it counts only for want of a better one.
+    found = [one for one in found if one[1] != Direction.UNCLEAR or _is_telling(one[2])] or [
+        one for one in found if crossed_tenants and not _NAMES_A_LIMIT.search(one[2].affirmed)
+    ]
     if not found:
         return Finding(None)
     # Of several thresholds the lowest clears the fewest flows; of two directions, neither can be trusted.
@@ -86,13 +91,16 @@ def _conditions(sentence: Sentence, *, crossed_tenants: bool) -> Iterator[tuple[
     text = sentence.affirmed
     if "token" not in text.lower() or not _NAMES_PROMPTS.search(text):
         return
-    is_relevant = sentence.states_impact or _SETS_A_CONDITION.search(text)
     for pattern, allowance in ((_MORE_THAN, 0), (_AT_LEAST, 1)):
         for match in pattern.finditer(text):
             before, after = text[: match.start()][-200:], text[match.end() :][:200]
             direction = _direction(before, after, crossed_tenants=crossed_tenants)
-            if (is_relevant or direction != Direction.UNCLEAR) and (count := _count(match)):
+            if count := _count(match):
                 yield count - allowance, direction
+
+
+def _is_telling(sentence: Sentence) -> bool:
+    return sentence.states_impact or bool(_SETS_A_CONDITION.search(sentence.affirmed))
 
 
 def _count(match: re.Match[str]) -> int | None:

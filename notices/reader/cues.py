@@ -14,6 +14,7 @@ _TENANT = (
 )
 STRANGER = (
     rf"(?:(?:(?:an)?other|different|wrong|unrelated|unintended|second|neighbou?ring) (?:\w+ )?{_TENANT}"
+    r"|(?:previous|earlier) (?:tenant|customer|user)s?"
     r"|some(?:one|body) else|third parties(?=')|strangers?|each other|one another)"
 )
 OTHER_TENANTS = any_of(
@@ -21,6 +22,7 @@ OTHER_TENANTS = any_of(
     rf"(?:cross|inter)[- ](?:{_TENANT}|request)",
     rf"(?:between|across|among) (?:\w+ )?{_TENANT}(?<=s)(?! and (?-i:[A-Z]))",
     rf"{_TENANT} (?:isolation|separation|boundar(?:y|ies))|request isolation",
+    rf"one {_TENANT}\b[^.;]{{0,60}} (?:to|by|with|in) another",
     r"not (?:their|your) own|(?:not|\w+n't) (?:belong to (?:them|you)|theirs|yours)",
     r"other \w+s?(?=' |'s )|(?:another|other) (?:requests?|conversations?)(?='| made| sent)|co-?tenants?",
 )
@@ -55,7 +57,8 @@ DENIAL = any_of(
     r"unaffected|unimpacted|out of scope|no other|no (?:\w+ )?(?:evidence|indication|signs?|impact|exposure)",
     # Only these words may come between: "did not restrict access" admits a fault.
     r"(?:not|never|nor|\w+n't) "
-    rf"(?:(?:be|been|have|ever|any|otherwise|find|see|(?!only)\w+ly) ){{0,3}}{_HARMED}",
+    rf"(?:(?:be|been|have|ever|any|otherwise|find|see|(?!only)\w+ly) ){{0,3}}{_HARMED}"
+    r"(?! until| before| at first| initially)",
     r"(?:no|neither|none)(?! (?:later|earlier|more|fewer|less|longer|action|authentication|one)\b)"
     rf" [^;]{{0,160}}? (?:was|were|is|are|been|be) (?:\w+ )?{_HARMED}",
     r"(?:was|were|is|are) not(?=\W*$)|^not(?! only)",

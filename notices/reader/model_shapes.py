@@ -39,7 +39,8 @@ _MODEL_BEFORE = re.compile(
     re.I,
 )
 _MODEL_AFTER = re.compile(
-    r"(?:(?: [A-Z][\w-]*){0,3}(?: [a-z-]+)? models?|(?:'s)? (?:responses|completions|outputs|prompts))\b"
+    r"(?:(?: [A-Z][\w-]*){0,3}(?: [a-z-]+)? (?:models?|endpoint)"
+    r"|(?:'s)? (?:responses|completions|outputs|prompts))\b"
 )
 _LIST_OF_MODELS = re.compile(
     r"(?:affected |impacted )?models?(?:\(s\))?(?: affected| impacted)?(?::|$)", re.I
@@ -65,6 +66,7 @@ def new_families(document: Document) -> Iterator[str]:
             if family not in seen and (
                 (awaits_a_model and sentence.states_impact)
                 or _MODEL_BEFORE.search(text, max(0, match.start() - 40), match.start())
+                or (sentence.states_impact and "/" in match[0])
                 or _MODEL_AFTER.match(text, match.end())
                 or (re.search(r"\bmodels\b", sentence.lead_in, re.I) and len(text) < 80)
             ):

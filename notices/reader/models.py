@@ -21,6 +21,8 @@ from notices.reader.sentences import Document, Finding
 from vendors.matching import model_names
 from vendors.matching.model_names import CLAUDE_TIERS, FAMILIES
 
+_LETTER = r"(?<=[a-z])(?-i: [A-HJ-Z])\+?(?![\w'.-]\w|\w)"
+"""A capital in place of a version, as in "Corvid R+"."""
 _AND_MORE = r"(?: (?:family|series|(?:and|or) (?:later|newer|earlier|older)|(?:to|through) \d+\.\d+))?"
 _SIBLING = re.compile(
     rf"(?:, (?:and |or )?| and | or |/)({NUMBER}(?:[ -](?:{WORDS})\b)*|(?:{WORDS})\b)"
@@ -37,8 +39,10 @@ def find_models(document: Document, in_use: Collection[str]) -> Finding[tuple[st
     parsed = {name: model_names.parse(name) for name in in_use}
     families = {model.family for model in parsed.values() if model.version and len(model.family) > 2}
     families |= FAMILIES | CLAUDE_TIERS | set(islice(new_families(document), 10 * NAMES_LIMIT))
+    family = "|".join(map(re.escape, sorted(families)))
     familiar = re.compile(
-        rf"{HOST}(?:{'|'.join(map(re.escape, sorted(families)))})(?![a-z]){PART}{{1,8}}{_AND_MORE}", re.I
+        rf"{HOST}(?:{family})(?![a-z])(?:{PART}|{_LETTER}){{1,8}}{_AND_MORE}",
+        re.I,
     )
     # A name with no version, such as `quill-large`, is known only from the register or from a list.
     unversioned = [name for name, model in parsed.items() if not model.is_recognisable and "-" in name]
@@ -68,9 +72,9 @@ def _key(name: str) -> str:
 def _is_specific(name: str) -> bool:
     """A brand or a word, such as "Claude" or "command-line", is not a model."""
     model = model_names.parse(name)
-    return bool(model.version or model.sizes or model.variants or model.snapshot) or (
-        name.lower().endswith(tuple(f"-{word}" for word in model_names.SERVING_WORDS))
-    )
+    is_numbered = model.version or model.sizes or model.snapshot
+    is_served_id = "-" in name and model.other_words & model_names.SERVING_WORDS
+    return bool(is_numbered or model.variants or is_served_id or re.search(_LETTER, name))
 
 
 def _siblings(name: str, text: str, position: int) -> Iterator[str]:
