@@ -37,7 +37,8 @@ class AuditTable(Table):
 
     def render_what(self, record: AuditEntry) -> str:
         details, event = details_of(record), Event.by_name.get(record.action)
-        return f"{details.get('actor', '')} {event.wording if event else record.action} “{details.get('object', '')}”"
+        wording = event.wording if event else record.action
+        return f"{details.get('actor', '')} {wording} “{details.get('object', '')}”"
 
     def render_changes(self, record: AuditEntry) -> str:
         details = details_of(record)

@@ -1,5 +1,7 @@
 """Upkeep of the broker, which holds only ticks: emptying it loses no reminder."""
 
+from typing import Any
+
 from celery import Celery
 from kombu.exceptions import OperationalError
 
@@ -24,6 +26,6 @@ def prune(app: Celery) -> None:
     with app.connection_for_write() as connection:
         if connection.transport.driver_name != "sqlalchemy":
             return
-        channel = connection.default_channel
+        channel: Any = connection.default_channel
         channel.session.query(channel.message_cls).filter_by(visible=False).delete()
         channel.session.commit()

@@ -82,7 +82,7 @@ class Form(forms.Form):
         for name, value in list(self.cleaned_data.items()):
             stored = self[name].initial
             if self[name].is_hidden:
-                self.data[name] = stored  # type: ignore[index]
+                self.data[name] = stored
             elif (stored or None) != (value or None):
                 self.add_error(name, _("The saved value is now: %s") % _describe(stored))
 

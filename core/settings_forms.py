@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from core import authorities
 from core.actions.organisation import Appointment, can_hold
@@ -93,7 +94,7 @@ class ResponsibilitiesForm(Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         people = list(User.objects.filter(is_active=True))
-        sections = {}
+        sections: dict[StrOrPromise, tuple[str, ...]] = {}
         for assignment in Assignment.objects.select_related("holder", "deputy"):
             key = Responsibility(assignment.responsibility)
             able = User.objects.filter(pk__in=[person.pk for person in people if can_hold(person, key)])

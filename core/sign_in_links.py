@@ -32,6 +32,10 @@ def password_link(person: User) -> str:
     return settings.BASE_URL + reverse("choose_password", args=[person.pk, token])
 
 
+def is_password_token(person: User, token: str) -> bool:
+    return bool(default_token_generator.check_token(person, token))
+
+
 def alert_link(person: User) -> str:
     token = _alert_signer(person).sign(str(person.pk))
     return settings.BASE_URL + reverse("confirm_alert", args=[person.pk, token])

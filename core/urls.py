@@ -10,6 +10,7 @@ urlpatterns = [
     path("accounts/logout/", allauth.logout, name="account_logout"),
     path("accounts/inactive/", allauth.account_inactive, name="account_inactive"),
     path("accounts/password/change/", allauth.password_change, name="account_change_password"),
+    path("accounts/password/set/", allauth.password_set, name="account_set_password"),
     path("accounts/<int:pk>/password/<token>/", public.ChoosePassword.as_view(), name="choose_password"),
     path("accounts/<int:pk>/alert/<token>/", public.ConfirmAlert.as_view(), name="confirm_alert"),
     path("settings/", settings.Overview.as_view(), name="settings"),

@@ -78,13 +78,13 @@ def _open_incident_mid_clock(lead: User) -> None:
         actor=lead,
     )
     facts = {
-        "description": f"{incident.description} Recordings of our customer meetings could be downloaded without "
-        "signing in, and Scribewell has seen downloads that it cannot explain.",
+        "description": f"{incident.description} Recordings of our customer meetings could be downloaded "
+        "without signing in, and Scribewell has seen downloads that it cannot explain.",
         "kinds": ["confidentiality"],
         "people_count": 240,
-        "consequences": "Strangers may have heard what people said in business meetings, and could use names and "
-        "details from them in convincing phishing messages.",
-        "measures": "Scribewell has closed the storage. We have paused transcription, and asked for the list of "
-        "recordings and for the download logs.",
+        "consequences": "Strangers may have heard what people said in business meetings, and could use "
+        "names and details from them in convincing phishing messages.",
+        "measures": "Scribewell has closed the storage. We have paused transcription, and asked for the "
+        "list of recordings and for the download logs.",
     }
     opening.change_facts(incident, facts, actor=lead)

@@ -1,6 +1,6 @@
 import django_filters
 import django_tables2 as tables
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from core.listing import Filters, Table, WhenColumn
@@ -28,4 +28,4 @@ class IncidentFilters(Filters):
     )
 
     def filter_duties(self, incidents: QuerySet[Incident], name: str, value: str) -> QuerySet[Incident]:
-        return incidents.filter(**{"open_duties__gt" if value == "open" else "open_duties": 0})
+        return incidents.filter(Q(open_duties__gt=0) if value == "open" else Q(open_duties=0))

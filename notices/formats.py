@@ -4,7 +4,7 @@ import email
 import email.policy
 import io
 import re
-from email.message import EmailMessage
+from email.message import MIMEPart
 from html.parser import HTMLParser
 
 from core.disk import MEGABYTE, check_size
@@ -85,15 +85,12 @@ def _from_mail(content: bytes) -> str:
         raise Refused("The mail is damaged and cannot be read. Paste its text instead.") from error
 
 
-def _mail_parts(part: EmailMessage) -> list[str]:
+def _mail_parts(part: MIMEPart) -> list[str]:
     if part.get_content_type() == "multipart/alternative" and (body := part.get_body(("plain", "html"))):
         return _mail_parts(body)
     if part.is_multipart():
         return [
-            text
-            for child in part.get_payload()
-            if isinstance(child, EmailMessage)
-            for text in _mail_parts(child)
+            text for child in part.get_payload() if isinstance(child, MIMEPart) for text in _mail_parts(child)
         ]
     payload = part.get_payload(decode=True)
     try:

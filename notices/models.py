@@ -85,10 +85,9 @@ class Reading(models.Model):
 
     @property
     def scope(self) -> Scope:
-        values = {field.name: getattr(self, field.name) for field in fields(Scope)}
-        return Scope(
-            **{name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
-        )
+        values: dict[str, Any] = {field.name: getattr(self, field.name) for field in fields(Scope)}
+        values |= {name: tuple(value) for name, value in values.items() if isinstance(value, list)}
+        return Scope(**values)
 
     def as_values(self) -> dict[str, Any]:
         """The scope as a person edits and confirms it, with the provider by name."""

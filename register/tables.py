@@ -15,7 +15,7 @@ class PeriodTable(Table):
     )
     provider = tables.Column(_("Provider"), accessor="flow__provider", order_by="flow__provider__key")
     service = tables.Column(_("Service"), accessor="flow__service")
-    model = tables.Column(_("Model"), accessor="flow__model")
+    model = tables.Column(_("Model"), accessor="flow__model", attrs={"td": {"class": "text-nowrap"}})
     categories = tables.Column(_("Data sent"), orderable=False)
     role = tables.Column(_("Our role"))
     region = tables.Column(_("Region"), accessor="flow__region")

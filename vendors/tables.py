@@ -1,6 +1,6 @@
 import django_filters
 import django_tables2 as tables
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from core.listing import Filters, Table
@@ -29,4 +29,4 @@ class ProviderFilters(Filters):
     )
 
     def filter_use(self, providers: QuerySet[Provider], name: str, value: str) -> QuerySet[Provider]:
-        return providers.filter(flow_count__gt=0) if value == "used" else providers.filter(flow_count=0)
+        return providers.filter(Q(flow_count__gt=0) if value == "used" else Q(flow_count=0))

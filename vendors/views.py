@@ -1,6 +1,6 @@
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from django.db.models import Count, Q, QuerySet
 from django.shortcuts import get_object_or_404
@@ -14,6 +14,8 @@ from core.views.base import ActionPage, Page
 from vendors import actions, forms
 from vendors.models import ModelAlias, Provider, Service, SubprocessorLink
 from vendors.tables import ProviderFilters, ProviderTable
+
+Part = Service | ModelAlias | SubprocessorLink
 
 
 class Providers(ListPage):
@@ -63,17 +65,17 @@ class SavePart(ActionPage[RecordForm]):
     """Adds or edits something that belongs to a provider."""
 
     permission = Permission.CONTRIBUTE
-    model: ClassVar[type[Service | ModelAlias | SubprocessorLink]]
+    model: ClassVar[type[Part]]
     action: ClassVar[Callable[..., None]]
 
     def load(self) -> None:
         self.subject = str(self.part.provider)
 
     @cached_property
-    def part(self) -> Service | ModelAlias | SubprocessorLink:
+    def part(self) -> Part:
         provider = get_object_or_404(Provider, pk=self.kwargs["pk"])
         if "part" in self.kwargs:
-            return get_object_or_404(self.model, provider=provider, pk=self.kwargs["part"])
+            return cast(Part, get_object_or_404(self.model, provider=provider, pk=self.kwargs["part"]))
         return self.model(provider=provider)
 
     def form_arguments(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-from typing import ClassVar
+from typing import ClassVar, Self
 from zoneinfo import ZoneInfo
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
@@ -32,7 +32,7 @@ class User(AbstractBaseUser, Editable):
     is_auditor = models.BooleanField(Role.AUDITOR.label, default=False)
     alert_confirmed_at = models.DateTimeField(_("test alert confirmed"), null=True, editable=False)
 
-    objects: ClassVar[BaseUserManager["User"]] = BaseUserManager()
+    objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
 
     USERNAME_FIELD = EMAIL_FIELD = "email"
 

@@ -70,10 +70,9 @@ def _date_parts(text: str, order: DateOrder | None) -> tuple[int, int, int]:
     if match := _YEAR_LAST.fullmatch(text):
         first, second, year = map(int, match.groups())
         if order is None and first != second and max(first, second) <= 12:
-            raise Refused(
-                f"“{text}” could be day first or month first. Choose the date order (--date-order dmy or mdy)."
-            )
-        return (year, first, second) if order == "mdy" else (year, second, first)
+            raise Refused(f"“{text}” could be day first or month first. Say which (--date-order dmy or mdy).")
+        is_month_first = order == "mdy" if order else second > 12
+        return (year, first, second) if is_month_first else (year, second, first)
     (month,) = (MONTHS[word] for word in re.findall("[a-z]+", fold(text)) if word in MONTHS)
     first_number, second_number = re.findall(r"\d+", text)
     if len(first_number) == 4:

@@ -110,6 +110,6 @@ def show_document(document: Document, *, name: str) -> HttpResponse:
     response["Content-Disposition"] = content_disposition_header(False, f"{name}.{document.extension}") or ""
     # A document carries its own styles and fonts. It may load nothing, and run nothing.
     response["Content-Security-Policy"] = (
-        "default-src 'none'; style-src 'unsafe-inline'; font-src data:; object-src 'self'; frame-ancestors 'none'"
+        "default-src 'none'; style-src 'unsafe-inline'; font-src data:; object-src 'self'"
     )
     return response

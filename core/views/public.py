@@ -6,7 +6,6 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.tokens import default_token_generator
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import render
@@ -90,7 +89,7 @@ class ChoosePassword(PersonalLinkPage[PasswordForm]):
     done_message = _("Your password is set.")
 
     def accepts(self, person: User, token: str) -> bool:
-        return default_token_generator.check_token(person, token)
+        return sign_in_links.is_password_token(person, token)
 
     def perform(self, form: PasswordForm) -> str:
         people.set_password(self.person, form.cleaned_data["password"], actor=self.person)

@@ -10,7 +10,7 @@ from core.access import Actor, Permission
 from core.audit.log import Event, Log, acting
 from core.errors import Refused
 from core.models import LegalEntity
-from incidents.actions.duties import count_from_awareness, let_in, raise_duties, record_decision, set_state
+from incidents.actions.duties import follow_clock, let_in, raise_duties, record_decision, set_state
 from incidents.actions.opening import require_access
 from incidents.models import Decision, Duty, Incident, Report
 
@@ -36,7 +36,7 @@ def confirm_awareness(incident: Incident, *, aware_at: datetime, reason: str, ac
             # A breach that touches no recorded flow is still owed to someone.
             raise_duties(log, incident, [(incident.legal_entity, "")])
         for duty in incident.duties.filter(state=Duty.State.OPEN):
-            count_from_awareness(log, duty, aware_at)
+            follow_clock(log, duty, incident)
 
 
 def decide_not_a_breach(incident: Incident, *, reason: str, actor: Actor) -> None:
@@ -133,7 +133,7 @@ def _reopen_dismissed_duties(log: Log, incident: Incident) -> None:
 
 
 def _reopen(log: Log, duty: Duty) -> bool:
-    incident = duty.incident
+    incident = Incident.objects.get(pk=duty.incident_id)
     if incident.duties.filter(
         legal_entity=duty.legal_entity, recipient=duty.recipient, state=Duty.State.OPEN
     ).exists():
@@ -146,8 +146,7 @@ def _reopen(log: Log, duty: Duty) -> bool:
         "filed_report": None,
     }
     set_state(log, duty, Duty.State.OPEN, **no_filing)
-    if incident.aware_at:
-        count_from_awareness(log, duty, incident.aware_at)
+    follow_clock(log, duty, incident)
     let_in(log, incident)
     return True
 

@@ -75,13 +75,15 @@ def _raise(
     return duty
 
 
-def count_from_awareness(log: Log, duty: Duty, aware_at: datetime) -> None:
-    before = {"due_at": duty.due_at, "is_provisional": duty.is_provisional}
-    duty.starts_at = duty.starts_at if duty.has_own_clock else aware_at
-    duty.due_at, duty.is_provisional = duty.rule.due_at(duty.starts_at), False
+def follow_clock(log: Log, duty: Duty, incident: Incident) -> None:
+    """Count an open duty from the incident's awareness or, until that is confirmed, from the first alert."""
+    before = {"starts_at": duty.starts_at, "due_at": duty.due_at, "is_provisional": duty.is_provisional}
+    duty.starts_at = duty.starts_at if duty.has_own_clock else incident.clock_starts_at
+    duty.due_at, duty.is_provisional = duty.rule.due_at(duty.starts_at), incident.aware_at is None
     duty.save()
-    deadlines.move(duty.deadline, starts_at=duty.starts_at, is_provisional=False)
-    log.record(MOVED, duty, before=before, after={"due_at": duty.due_at, "is_provisional": False})
+    deadlines.move(duty.deadline, starts_at=duty.starts_at, is_provisional=duty.is_provisional)
+    if (after := {name: getattr(duty, name) for name in before}) != before:
+        log.record(MOVED, duty, before=before, after=after)
 
 
 def set_state(log: Log, duty: Duty, state: Duty.State, **filing: object) -> None:

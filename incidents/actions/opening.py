@@ -13,9 +13,9 @@ from core.audit.log import Event, Log, acting
 from core.errors import Refused
 from core.models import LegalEntity, User
 from core.times import ends_before_start
-from incidents.actions.duties import add_members, let_in, raise_duties
+from incidents.actions.duties import add_members, follow_clock, let_in, raise_duties
 from incidents.actions.exposure import take_in
-from incidents.models import Incident
+from incidents.models import Duty, Incident
 from notices.actions import hand_to_incident
 from notices.loading import exposure_of
 from notices.models import Notice
@@ -68,6 +68,11 @@ def add_notice(incident: Incident, notice: Notice, *, actor: Actor) -> None:
         if incident.exposures.filter(notice=notice).exists():
             raise Refused(_("This notice is already part of that incident."))
         notice = Notice.objects.get(pk=notice.pk)
+        incident.refresh_from_db()
+        if notice.received_at < incident.received_at:
+            log.change(CHANGED, incident, {"received_at": notice.received_at})
+            for duty in incident.duties.filter(state=Duty.State.OPEN, has_own_clock=False):
+                follow_clock(log, duty, incident)
         exposure = exposure_of(notice.reading)
         take_in(log, incident, notice, exposure)
         if not exposure.lines and not incident.duties.exists():

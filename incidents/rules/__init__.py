@@ -26,7 +26,7 @@ class Rule:
     target_hours: int = 0
 
     def due_at(self, starts_at: datetime) -> datetime | None:
-        """Elapsed hours, with no rounding, weekend or holiday: never later than any other reading of the law."""
+        """Elapsed hours, with no rounding, weekend or holiday: no other reading of the law is earlier."""
         return add_elapsed(starts_at, timedelta(hours=self.hours)) if self.hours else None
 
     def remind_against(self, starts_at: datetime) -> datetime:

@@ -60,6 +60,8 @@ class _Assessor:
             *self._condition(flow, Direction.SENT, action="were exposed"),
         ]
         sent, reasons = _weakest(checks)
+        if sent == Verdict.IN_SCOPE:
+            reasons.insert(0, f"The notice names {self._what_is_named()}.")
         received = Verdict.RULED_OUT
         if sent != Verdict.RULED_OUT:
             received, about_received = _weakest(self._receiving(flow))
@@ -86,8 +88,14 @@ class _Assessor:
             people=("Our staff",),
             categories=("Account details or credentials",),
         )
-        reason = f"The notice concerns account details or credentials, and we have an account at {self.provider.name}."
+        reason = "The notice concerns account details or credentials, and we have an account there."
         return Line(account, Verdict.POSSIBLE, Verdict.RULED_OUT, (reason,))
+
+    def _what_is_named(self) -> str:
+        scope = self.scope
+        lists = {"service": scope.services, "model": scope.model_names, "region": scope.regions}
+        *others, last = ["provider", *(kind for kind, names in lists.items() if names)]
+        return f"its {', '.join(others)} and {last}" if others else f"its {last}"
 
     def _route(self, flow: FlowFacts) -> list[Check]:
         """Whether the flow's data reached the affected system, directly or through a subprocessor."""
@@ -115,7 +123,7 @@ class _Assessor:
     def _direct(self, flow: FlowFacts, provider: KnownProvider) -> list[Check]:
         own = self.register.providers[flow.provider_id or 0]
         checks = [
-            Check(Verdict.IN_SCOPE, f"It goes to {provider.name}.")
+            Check(Verdict.IN_SCOPE, "")
             if own.id == provider.id
             else Check(
                 Verdict.POSSIBLE, f"Its provider, {own.name}, may be {provider.name} under another name."
@@ -183,7 +191,7 @@ def _weakest(checks: Sequence[Check]) -> tuple[Verdict, list[str]]:
     verdict = min(
         (check.verdict for check in checks), key=lambda verdict: verdict.strength, default=Verdict.IN_SCOPE
     )
-    return verdict, [check.reason for check in checks if check.verdict == verdict]
+    return verdict, [check.reason for check in checks if check.verdict == verdict and check.reason]
 
 
 def _caveats(scope: Scope, register: Register) -> tuple[str, ...]:

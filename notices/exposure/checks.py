@@ -25,7 +25,7 @@ def check_name(
         return Check(Verdict.POSSIBLE, f"The {kind} is not recorded, and the notice names {listed}.")
     match max(compare(ours, name) for name in named):
         case Match.SAME:
-            return Check(Verdict.IN_SCOPE, f"The notice names its {kind}.")
+            return Check(Verdict.IN_SCOPE, "")
         case Match.UNCLEAR:
             return Check(Verdict.POSSIBLE, f"Its {kind}, {ours}, cannot be told apart from {listed}.")
     return Check(Verdict.RULED_OUT, f"Another {kind}: {ours}, where the notice names {listed}.")

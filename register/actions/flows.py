@@ -75,7 +75,7 @@ class Batch:
         self.entries = {self._statement(entry): entry for entry in entries}
         self.features = {feature.key: feature for feature in Feature.objects.all()}
         self.flows = {flow.key: flow for flow in Flow.objects.select_related("feature", "provider")}
-        believed = FlowPeriod.objects.believed().in_full().exclude(pk=without.pk if without else None)
+        believed = FlowPeriod.objects.believed().in_full().exclude(pk__in=[without.pk] if without else [])
         stored = [Stored(one.pk, one.flow.key, one.facts) for one in believed.iterator(chunk_size=BATCH)]
         self.plan = periods.plan(stored, self.entries)
 

@@ -37,9 +37,7 @@ class Command(BaseCommand):
                     incident, aware_at=aware_at, reason="Given with the open_incident command.", actor=SYSTEM
                 )
             elif aware_at and aware_at != incident.aware_at:
-                self.warn(
-                    "--aware-at was ignored: a decision is already recorded. Change it on the incident's page."
-                )
+                self.warn("--aware-at was ignored: a decision is recorded. Change it on the incident's page.")
         if options["json"]:
             self.write_json(IncidentSerializer(incident).data)
             return

@@ -1,0 +1,92 @@
+import os
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+import time_machine
+from hypothesis import settings as hypothesis_settings
+
+from core import pdf
+from core.access import SYSTEM
+from core.actions import organisation, people
+from core.actions.organisation import Appointment
+from core.models import Responsibility, Role
+
+ROOT = Path(__file__).resolve().parent.parent
+
+hypothesis_settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+hypothesis_settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--no-skips", action="store_true", help="fail when a program that a test needs is missing"
+    )
+    parser.addoption("--installed", help="a breachclock command for the system tests to run, not manage.py")
+
+
+@pytest.fixture
+def lacking(request):
+    return pytest.fail if request.config.getoption("--no-skips") else pytest.skip
+
+
+@pytest.fixture
+def pango(lacking):
+    if not pdf.is_available():
+        lacking("Pango is not installed")
+
+
+@pytest.fixture
+def samples():
+    folder = Path(os.environ.get("BREACHCLOCK_SAMPLES") or ROOT.parent / "shared" / "samples").resolve()
+    if not folder.is_dir():
+        pytest.skip("the third-party samples are absent; BREACHCLOCK_SAMPLES names their folder")
+    return folder
+
+
+@pytest.fixture
+def clock():
+    """Time stands still on Friday 6 March 2026 at 18:00 UTC, until a test moves it."""
+    with time_machine.travel(datetime(2026, 3, 6, 18, tzinfo=UTC), tick=False) as traveller:
+        yield traveller
+
+
+@pytest.fixture
+def add_person(db):
+    def add(name, *roles, **values):
+        values |= {"name": name, "email": f"{name.lower()}@example.com"}
+        return people.add_person(values | {f"is_{role}": True for role in roles}, actor=SYSTEM)
+
+    return add
+
+
+@pytest.fixture
+def lead(add_person):
+    return add_person("Lead", Role.ADMINISTRATOR, Role.PRIVACY_LEAD)
+
+
+@pytest.fixture
+def decider(add_person, lead):
+    person = add_person("Decider", Role.PRIVACY_LEAD)
+    organisation.assign({Responsibility.DECIDE: Appointment(person, lead)}, actor=lead)
+    return person
+
+
+@pytest.fixture
+def contributor(add_person):
+    return add_person("Contributor", Role.CONTRIBUTOR)
+
+
+@pytest.fixture
+def browser_of(client):
+    def signed_in(person):
+        client.force_login(person)
+        return client
+
+    return signed_in
+
+
+@pytest.fixture
+def mail(settings, mailoutbox):
+    settings.MAIL_CONFIGURED = True
+    return mailoutbox

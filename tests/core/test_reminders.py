@@ -1,0 +1,202 @@
+import socket
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from breachclock import beat
+from breachclock.celery import app
+from core import health
+from core.actions import organisation, people
+from core.actions.organisation import Appointment
+from core.models import Message, Responsibility, Role
+from core.reminders import outbox
+from core.reminders.sweep import sweep
+from incidents.actions import decisions, opening
+from tests.helpers import remind
+
+HOUR = timedelta(hours=1)
+
+
+@pytest.fixture
+def incident(clock, decider):
+    return opening.open_incident(title="Laptop of Jane Roe", role="controller", actor=decider)
+
+
+def test_the_decider_is_reminded_at_each_step_and_then_every_four_hours(clock, incident, mail):
+    reminded_at = []
+    for half_hours in range(2 * 85):
+        remind()
+        reminded_at += [half_hours / 2] * (len(mail) - len(reminded_at))
+        clock.shift(HOUR / 2)
+
+    assert reminded_at == [0, 24, 48, 60, 68, 71, 72, 76, 80, 84]
+    assert {tuple(message.to) for message in mail} == {("decider@example.com",)}
+    assert "OVERDUE by 12 h" in mail[-1].subject
+
+
+def test_a_reminder_has_a_reference_a_time_and_a_link_but_no_details(incident, decider, mail):
+    people.change_own_profile(name="Decider", time_zone="Asia/Tokyo", actor=decider)
+    remind()
+
+    (message,) = mail
+    assert incident.reference in message.subject
+    assert "10 Mar 2026, 03:00 JST (UTC+09:00; 9 Mar 2026, 18:00 UTC)" in message.body
+    assert f"http://127.0.0.1:8000/incidents/{incident.pk}/" in message.body
+    assert "provisional" in message.body
+    assert "Roe" not in message.message().as_string()
+
+
+def test_missed_steps_collapse_into_one_message(clock, incident, mail):
+    clock.shift(69 * HOUR)
+    remind()
+    remind()
+    assert [message.subject[-15:] for message in mail] == ["3 h 00 min left"]
+
+
+def test_without_mail_messages_are_held_and_only_the_latest_goes_out_later(
+    clock, incident, settings, mailoutbox
+):
+    remind()
+    clock.shift(25 * HOUR)
+    remind()
+    assert not mailoutbox
+    assert not Message.objects.filter(state=Message.State.SENT).exists()
+    assert "nobody will be reminded" in health.reminder_problem()
+
+    settings.MAIL_CONFIGURED = True
+    remind()
+    assert len(mailoutbox) == 1
+
+
+def test_a_clock_that_jumps_forward_and_back_uses_up_no_reminder(clock, incident, mail):
+    start = timezone.now()
+    clock.move_to(start + 72 * HOUR)
+    remind()
+    clock.move_to(start + HOUR)
+    remind()
+    mail.clear()
+
+    for hours in (24, 48, 60, 68, 71, 72):
+        clock.move_to(start + hours * HOUR)
+        remind()
+    assert len(mail) == 6
+
+
+def test_a_message_taken_by_a_worker_that_died_is_sent_when_its_lease_ends(clock, incident, mail):
+    sweep()
+    assert outbox.take_next()
+    outbox.deliver()
+    assert not mail
+
+    clock.shift(outbox.LEASE)
+    outbox.deliver()
+    assert len(mail) == 1
+
+
+def test_a_lease_from_a_clock_that_was_wrong_does_not_hold_a_message(clock, incident, mail):
+    sweep()
+    clock.shift(5 * HOUR)
+    outbox.take_next()
+    clock.shift(-5 * HOUR)
+    outbox.deliver()
+    assert len(mail) == 1
+
+
+def test_a_failed_delivery_is_shown_and_retried(clock, incident, mail, settings):
+    working_backend = settings.EMAIL_BACKEND
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = not_listening.getsockname()
+        remind()
+    for process in health.SILENCE_ALLOWED:
+        health.report_alive(process)
+    assert "refused" in Message.objects.get(state=Message.State.WAITING).error
+    assert "cannot be delivered" in health.reminder_problem()
+
+    settings.EMAIL_BACKEND = working_backend
+    clock.shift(timedelta(seconds=10))
+    remind()
+    assert len(mail) == 1
+    assert health.reminder_problem() is None
+
+
+def test_reminders_follow_a_reassignment_at_once(incident, lead, mail):
+    remind()
+    organisation.assign({Responsibility.DECIDE: Appointment(lead, None)}, actor=lead)
+    remind()
+    assert [message.to for message in mail] == [["decider@example.com"], ["lead@example.com"]]
+
+
+def test_the_deputy_stands_in_for_a_holder_who_has_left(incident, lead, decider, add_person, mail):
+    add_person("Other", Role.PRIVACY_LEAD)
+    people.change_person(decider, {"is_active": False}, actor=lead)
+    remind()
+    assert [message.to for message in mail] == [["lead@example.com"]]
+
+
+def test_with_nobody_named_the_administrators_and_then_the_privacy_leads_hear(clock, add_person, mail):
+    administrator = add_person("Admin", Role.ADMINISTRATOR)
+    opening.open_incident(title="Laptop", role="controller", actor=administrator)
+    remind()
+    add_person("One", Role.PRIVACY_LEAD)
+    add_person("Two", Role.PRIVACY_LEAD)
+    remind()
+    assert [message.to[0] for message in mail] == ["admin@example.com", "one@example.com", "two@example.com"]
+
+
+def test_a_new_due_time_is_announced(clock, incident, decider, mail):
+    remind()
+    clock.shift(2 * HOUR)
+    decisions.confirm_awareness(incident, aware_at=timezone.now(), reason="Police report", actor=decider)
+    remind()
+    assert "9 Mar 2026, 20:00 UTC" in mail[1].body
+    assert "provisional" not in mail[1].body
+
+
+def test_filing_stops_even_a_reminder_that_is_already_queued(clock, incident, decider, mail):
+    sweep()
+    decisions.record_filing(incident.duties.get(), filed_at=timezone.now(), method="Web form", actor=decider)
+    outbox.deliver()
+    clock.shift(100 * HOUR)
+    remind()
+    assert not mail
+
+
+def test_health_fails_when_a_process_falls_silent(db, clock, client):
+    for process in health.SILENCE_ALLOWED:
+        health.report_alive(process)
+    assert client.get("/healthz").status_code == 200
+
+    clock.shift(timedelta(minutes=1))
+    health.report_alive(health.BEAT)
+    response = client.get("/healthz")
+    assert response.status_code == 503
+    assert response.json() == {
+        "healthy": False,
+        "database": True,
+        "beat": True,
+        "reminder_worker": False,
+        "sweep": True,
+        "mail_configured": False,
+    }
+
+
+def test_beat_carries_on_after_the_clock_is_set_back(db, clock, monkeypatch):
+    sent = []
+    monkeypatch.setattr(beat, "close_old_connections", lambda: None)
+    monkeypatch.setattr(beat.Scheduler, "producer", None)
+    monkeypatch.setattr(beat.Scheduler, "apply_entry", lambda self, entry, producer: sent.append(entry.name))
+    scheduler = beat.Scheduler(app)
+
+    def tick_for_a_minute():
+        sent.clear()
+        for _ in range(60):
+            clock.shift(1)
+            scheduler.tick()
+        return sent.count("sweep")
+
+    assert tick_for_a_minute() == 2
+    clock.shift(-240 * HOUR)
+    assert tick_for_a_minute() == 2

@@ -1,0 +1,87 @@
+"""A small fictional register and notice, and ways to look at results."""
+
+import io
+from html.parser import HTMLParser
+
+from pypdf import PdfReader
+
+from core.access import SYSTEM
+from core.reminders import outbox
+from core.reminders.sweep import sweep
+from notices import actions as notices
+from register.actions.importing import import_register
+
+HEADER = "Feature,Provider,Service,Model,Data sent,People,Our role,From,To,Longest prompt (tokens)"
+REGISTER = (
+    "Drafts,Larkhost,Lark Inference,wren-2.1,Ticket text,End users,Processor,2026-01-05,,8000",
+    "Contracts,Larkhost,Lark Inference,wren-2.1,Name; Bank account,Business contacts,Controller,2026-01-05,,90000",
+    "Spam,Larkhost,Lark Inference,wren-1.4,Email address,End users,Processor,2026-01-05,,2000",
+)
+NOTICE = """Larkhost security notice
+
+Between 2 February and 11 February 2026, a cache fault in Lark Inference exposed requests to the wren-2.1 model
+to other customers. Only responses to prompts longer than 64,000 tokens contained data from other customers.
+"""
+MARKUP = '<img src=x onerror="alert(1)"> & <b>bold</b>'
+
+
+def load(*rows, header=HEADER, **options):
+    return import_register("\n".join([header, *rows]).encode(), actor=SYSTEM, **options)
+
+
+def ingest(text=NOTICE, **options):
+    return notices.ingest(text.encode(), actor=SYSTEM, **options).notice
+
+
+def confirm(notice, person, **corrections):
+    values = notice.reading.as_values() | corrections
+    notices.confirm_reading(notice, values, reading_seen=notice.reading.pk, actor=person)
+
+
+def remind():
+    sweep()
+    outbox.deliver()
+
+
+def pdf_text(content):
+    return " ".join(" ".join(page.extract_text() for page in PdfReader(io.BytesIO(content)).pages).split())
+
+
+class _FormReader(HTMLParser):
+    def __init__(self):
+        super().__init__()
+        self.data, self.name, self.in_textarea = {}, None, False
+
+    def handle_starttag(self, tag, attrs):
+        attrs = dict(attrs)
+        if (
+            tag == "input"
+            and attrs.get("type") != "file"
+            and (attrs.get("type") != "checkbox" or "checked" in attrs)
+        ):
+            self.data.setdefault(attrs["name"], []).append(
+                attrs.get("value", "on" if "checked" in attrs else "")
+            )
+        elif tag in ("select", "textarea"):
+            self.name, self.in_textarea = attrs["name"], tag == "textarea"
+        elif tag == "option" and self.name and ("selected" in attrs or self.name not in self.data):
+            self.data[self.name] = [attrs["value"]]
+
+    def handle_data(self, data):
+        if self.in_textarea:
+            self.data[self.name] = [data.removeprefix("\n")]
+
+    def handle_endtag(self, tag):
+        if tag in ("select", "textarea"):
+            self.name, self.in_textarea = None, False
+
+
+def form_data(response):
+    """What a browser would send if the page's form were saved untouched."""
+    reader = _FormReader()
+    reader.feed(response.text)
+    return reader.data
+
+
+def submit(client, url, **changes):
+    return client.post(url, form_data(client.get(url)) | changes)

@@ -1,0 +1,192 @@
+import json
+from datetime import timedelta
+
+import pytest
+from django.core.exceptions import PermissionDenied
+from django.core.management import CommandError, call_command
+from django.urls import reverse
+from django.utils import timezone
+
+from core.actions import organisation
+from core.actions.organisation import Appointment
+from core.errors import Refused
+from core.models import LegalEntity, Responsibility
+from incidents.actions import decisions, opening
+from incidents.models import Incident
+from tests.helpers import HEADER, NOTICE, REGISTER, confirm, ingest, load, remind
+
+HOUR = timedelta(hours=1)
+NEW_FLOW = "Payroll,Larkhost,Lark Inference,wren-2.1,Salary,Employees,Controller,2026-01-05,,10"
+
+
+def owed(incident):
+    return [(duty.recipient, duty.state) for duty in incident.duties.all()]
+
+
+@pytest.fixture
+def incident(clock, lead):
+    load(*REGISTER)
+    return opening.open_from_notice(ingest(received_at=timezone.now() - 5 * HOUR), actor=lead)
+
+
+def test_an_incident_is_filled_from_the_exposure_and_counts_from_receipt(incident):
+    authority, customers = incident.duties.all()
+    assert (authority.due_at, authority.is_provisional) == (timezone.now() + 67 * HOUR, True)
+    assert (authority.rule_id, authority.rule_version) == ("eu_gdpr.authority", 1)
+    assert (customers.due_at, customers.deadline.is_own_target) == (None, True)
+    assert (incident.people, incident.categories) == (["Business contacts"], ["Bank account", "Name"])
+    assert str(incident.began) == "2026-02-02"
+
+
+@pytest.mark.parametrize(
+    ("data", "role", "expected"),
+    [
+        ("Name", "Controller", ["authority"]),
+        ("Name", "Processor", ["customers"]),
+        ("", "", ["authority", "customers"]),
+        ("No personal data", "Controller", []),
+    ],
+)
+def test_duties_follow_our_role_in_each_flow(lead, data, role, expected):
+    load(f"Chat,Larkhost,,,{data},,{role},,,")
+    incident = opening.open_from_notice(ingest(), actor=lead)
+    assert [duty.recipient for duty in incident.duties.all()] == expected
+
+
+def test_an_empty_register_and_a_title_alone_both_start_every_clock(lead):
+    both = [("authority", "open"), ("customers", "open")]
+    assert owed(opening.open_from_notice(ingest(), actor=lead)) == both
+    assert owed(opening.open_incident(title="Lost laptop", actor=lead)) == both
+
+
+def test_each_legal_entity_owes_its_own_authority_under_its_own_law(lead):
+    organisation.add_entity({"name": "Acme UK", "law": LegalEntity.Law.UK}, actor=lead)
+    load(f"{REGISTER[1]},", f"{NEW_FLOW},Acme UK", header=f"{HEADER},Legal entity")
+    incident = opening.open_from_notice(ingest(), actor=lead)
+    assert {duty.rule.citation for duty in incident.duties.all()} == {
+        "Article 33(1) GDPR",
+        "Article 33(1) UK GDPR",
+    }
+
+
+def test_deciding_not_to_notify_leaves_the_duty_to_customers_reminding(clock, incident, lead, mail):
+    authority, customers = incident.duties.all()
+    with pytest.raises(Refused, match="Give the reason"):
+        decisions.decide_not_to_notify(authority, reason=" ", actor=lead)
+    with pytest.raises(Refused, match="whatever the risk"):
+        decisions.decide_not_to_notify(customers, reason="Low risk", actor=lead)
+    decisions.decide_not_to_notify(authority, reason="Low risk", actor=lead)
+    for _ in range(2):
+        remind()
+        clock.shift(4 * HOUR)
+
+    assert owed(incident) == [("authority", "not_required"), ("customers", "open")]
+    assert ["Tell the affected customers" in message.subject for message in mail] == [True, True]
+    assert incident.decisions.get().exposures.count() == 1
+
+
+def test_not_a_breach_closes_everything_and_later_awareness_reopens_it(incident, lead):
+    decisions.decide_not_a_breach(incident, reason="Provider confirmed", actor=lead)
+    assert {state for _, state in owed(incident)} == {"not_required"}
+
+    decisions.confirm_awareness(incident, aware_at=timezone.now(), reason="It changed its mind", actor=lead)
+    assert owed(incident) == [("authority", "open"), ("customers", "open")]
+    assert incident.duties.first().deadline.closed_at is None
+
+
+def test_a_filed_duty_is_never_recomputed(incident, lead):
+    authority = incident.duties.first()
+    decisions.record_filing(authority, filed_at=timezone.now(), method="Web form", actor=lead)
+    decisions.confirm_awareness(
+        incident, aware_at=timezone.now() - 90 * HOUR, reason="An older mail", actor=lead
+    )
+    assert incident.duties.first().due_at == authority.due_at
+    with pytest.raises(Refused, match="already been closed"):
+        decisions.record_filing(authority, filed_at=timezone.now(), method="Post", actor=lead)
+
+
+@pytest.mark.parametrize(("hours", "message"), [(1, "in the future"), (-6, "before we first heard")])
+def test_an_impossible_time_of_filing_is_refused(incident, lead, hours, message):
+    with pytest.raises(Refused, match=message):
+        decisions.record_filing(
+            incident.duties.first(), filed_at=timezone.now() + hours * HOUR, method="x", actor=lead
+        )
+
+
+def test_a_reopened_duty_reminds_again(incident, lead, mail):
+    authority = incident.duties.first()
+    remind()
+    decisions.record_filing(authority, filed_at=timezone.now(), method="Web form", actor=lead)
+    decisions.reopen_duty(authority, reason="The form did not go through", actor=lead)
+    remind()
+    assert sum("supervisory authority" in message.subject for message in mail) == 2
+
+
+def test_a_flow_found_later_raises_a_new_duty_with_its_own_clock(clock, incident, lead):
+    opening.change_facts(incident, {"description": "In our own words"}, actor=lead)
+    decisions.decide_not_a_breach(incident, reason="Test data only", actor=lead)
+    clock.shift(100 * HOUR)
+    load(NEW_FLOW)
+
+    incident.refresh_from_db()
+    assert incident.finding == Incident.Finding.UNDECIDED
+    assert incident.duties.get(state="open").due_at == timezone.now() + 72 * HOUR
+    assert "Employees" in incident.people
+    assert incident.description == "In our own words"
+
+
+def test_an_unrelated_change_or_a_narrower_reading_touches_no_duty(incident, lead):
+    decisions.decide_not_to_notify(incident.duties.first(), reason="Low risk", actor=lead)
+    load("Notes,OpenAI,,,Name,,Controller,,,")
+    confirm(incident.exposures.get().notice, lead, model_names=["wren-9"])
+    assert owed(incident) == [("authority", "not_required"), ("customers", "open")]
+    assert not incident.current_exposures()[0].exposure.touched
+
+
+def test_an_earlier_account_of_the_event_pulls_the_provisional_clock_back(incident, lead):
+    earlier = ingest(f"Fwd: {NOTICE}", received_at=timezone.now() - 30 * HOUR)
+    opening.add_notice(incident, earlier, actor=lead)
+    assert incident.duties.first().deadline.due_at == timezone.now() + 42 * HOUR
+    assert len(owed(incident)) == 2
+
+
+def test_a_contributor_sees_an_incident_only_once_added_or_responsible(
+    incident, lead, contributor, browser_of
+):
+    browser = browser_of(contributor)
+    notice = incident.exposures.get().notice
+    for url in ("/", reverse("incidents:incidents"), reverse("incidents:notice_panel", args=[notice.pk])):
+        assert incident.reference not in browser.get(url).text
+    assert browser.get(incident.get_absolute_url()).status_code == 404
+
+    organisation.assign({Responsibility.TELL_CUSTOMERS: Appointment(contributor, None)}, actor=lead)
+    assert browser.get(incident.get_absolute_url()).status_code == 200
+    authority, customers = incident.duties.all()
+    decisions.record_filing(customers, filed_at=timezone.now(), method="Email", actor=contributor)
+    with pytest.raises(PermissionDenied):
+        decisions.record_filing(authority, filed_at=timezone.now(), method="Email", actor=contributor)
+
+
+def test_the_command_opens_once_and_refuses_future_awareness_whole(db, clock, capsys):
+    def run(*arguments):
+        call_command("open_incident", f"--notice={notice.pk}", "--json", *arguments)
+        return json.loads(capsys.readouterr().out)
+
+    load(*REGISTER)
+    notice = ingest()
+    with pytest.raises(CommandError, match="future"):
+        run("--aware-at=2026-03-07T00:00Z")
+    with pytest.raises(CommandError, match="no UTC offset"):
+        run("--aware-at=2026-03-06T10:00")
+    assert not Incident.objects.exists()
+
+    first, second = run(), run("--aware-at=2026-03-06T10:00+01:00")
+    assert (first["id"], first["reading_confirmed"], first["duties"][0]["provisional"]) == (
+        second["id"],
+        False,
+        True,
+    )
+    assert [(duty["recipient"], duty["due_at"], duty["provisional"]) for duty in second["duties"]] == [
+        ("authority", "2026-03-09T09:00:00+00:00", False),
+        ("customers", None, False),
+    ]

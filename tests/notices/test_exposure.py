@@ -1,0 +1,191 @@
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from notices.exposure.assess import Link, Register, assess
+from notices.exposure.result import Exposure, FlowFacts, Verdict
+from notices.scope import Direction, Scope
+from vendors.matching.providers import KnownProvider, KnownService
+
+IN, POSSIBLE, OUT = Verdict.IN_SCOPE, Verdict.POSSIBLE, Verdict.RULED_OUT
+SERVICES = (KnownService("Inference"), KnownService("Storage"), KnownService("Gateway", is_umbrella=True))
+PROVIDERS = {
+    1: KnownProvider(1, "Larkhost", services=SERVICES, model_aliases={"prod chat": "wren-2.1"}),
+    2: KnownProvider(2, "Quillbase"),
+    3: KnownProvider(3, "Mossgate"),
+    4: KnownProvider(4, "Larkhots"),
+}
+SCOPE = Scope(
+    provider_id=1,
+    services=("Inference",),
+    model_names=("wren-2.1",),
+    regions=("EU",),
+    window_start=date(2026, 2, 10),
+    window_end=date(2026, 2, 20),
+    prompts_longer_than=1000,
+    condition_direction=Direction.RECEIVED,
+    crossed_tenants=True,
+)
+FLOW = FlowFacts(
+    "Chat",
+    flow_id=1,
+    provider_id=1,
+    provider="Larkhost",
+    service="Inference",
+    model="Wren 2.1",
+    region="EU",
+    starts_on=date(2026, 1, 1),
+    longest_prompt=1001,
+)
+
+
+def exposure(flow=None, scope=None, links=(), is_confirmed=True):
+    register = Register([replace(FLOW, **flow or {})], PROVIDERS, links)
+    return assess(replace(SCOPE, **scope or {}), register, is_confirmed=is_confirmed)
+
+
+def verdicts(*args, **kwargs):
+    (line,) = exposure(*args, **kwargs).lines
+    assert line.reasons
+    return line.sent, line.received
+
+
+@pytest.mark.parametrize(
+    ("flow", "expected"),
+    [
+        ({}, IN),
+        ({"provider_id": 2}, OUT),
+        ({"provider_id": None}, POSSIBLE),
+        ({"provider_id": 4}, POSSIBLE),
+        ({"service": "Storage"}, OUT),
+        ({"service": "Storge"}, POSSIBLE),
+        ({"service": "Gateway"}, POSSIBLE),
+        ({"service": ""}, POSSIBLE),
+        ({"model": "wren-2.2"}, OUT),
+        ({"model": "prod-chat"}, IN),
+        ({"model": ""}, POSSIBLE),
+        ({"region": "US"}, OUT),
+        ({"region": "Global"}, IN),
+        ({"region": "Zone B"}, POSSIBLE),
+        ({"starts_on": date(2026, 2, 20)}, IN),
+        ({"starts_on": date(2026, 2, 21)}, POSSIBLE),
+        ({"starts_on": date(2026, 2, 22)}, OUT),
+        ({"ends_on": date(2026, 2, 10)}, IN),
+        ({"ends_on": date(2026, 2, 9)}, POSSIBLE),
+        ({"ends_on": date(2026, 2, 8)}, OUT),
+        ({"starts_on": None}, POSSIBLE),
+        ({"starts_on": None, "ends_on": date(2026, 2, 15)}, IN),
+    ],
+)
+def test_only_a_known_fact_rules_a_flow_out(flow, expected):
+    assert verdicts(flow) == (expected, expected)
+
+
+@pytest.mark.parametrize(
+    ("flow", "scope", "expected"),
+    [
+        ({}, {"window_start": None, "window_end": None}, POSSIBLE),
+        ({}, {"window_end": None}, IN),
+        ({"starts_on": date(2026, 6, 1)}, {"window_end": None}, POSSIBLE),
+        ({"ends_on": date(2026, 1, 2)}, {"window_start": None}, POSSIBLE),
+        ({"provider_id": 2}, {"provider_id": None}, POSSIBLE),
+        ({"service": "", "model": "", "region": ""}, {"services": (), "model_names": (), "regions": ()}, IN),
+    ],
+)
+def test_what_a_notice_leaves_out_restricts_nothing(flow, scope, expected):
+    assert verdicts(flow, scope)[0] == expected
+
+
+def test_a_window_with_times_is_compared_in_the_entity_s_zone():
+    scope = {"window_end": datetime(2026, 2, 20, 23, 30, tzinfo=UTC)}
+    assert verdicts({"starts_on": date(2026, 2, 21)}, scope)[0] == OUT
+    assert verdicts({"starts_on": date(2026, 2, 21), "time_zone": "Europe/Berlin"}, scope)[0] == IN
+
+
+@pytest.mark.parametrize(
+    ("longest", "direction", "expected"),
+    [
+        (1000, Direction.RECEIVED, (IN, OUT)),
+        (None, Direction.RECEIVED, (IN, POSSIBLE)),
+        (1000, Direction.SENT, (OUT, OUT)),
+        (None, Direction.SENT, (POSSIBLE, POSSIBLE)),
+        (10, Direction.UNCLEAR, (IN, IN)),
+    ],
+)
+def test_a_condition_applies_to_the_direction_it_describes(longest, direction, expected):
+    assert verdicts({"longest_prompt": longest}, {"condition_direction": direction}) == expected
+
+
+def test_nothing_is_received_unless_data_crossed_between_tenants():
+    assert verdicts({}, {"crossed_tenants": False}) == (IN, OUT)
+
+
+@pytest.mark.parametrize(
+    ("links", "expected"),
+    [
+        ([Link(2, 1)], POSSIBLE),
+        ([Link(2, 3), Link(3, 2), Link(3, 1)], POSSIBLE),
+        ([Link(2, 1, service="Inference")], POSSIBLE),
+        ([Link(2, 1, service="Storage")], OUT),
+        ([Link(2, 1, ends_on=date(2025, 1, 1))], OUT),
+        ([Link(2, 3), Link(1, 2)], OUT),
+    ],
+)
+def test_through_a_subprocessor_only_the_link_can_exclude(links, expected):
+    flow = {"provider_id": 2, "service": "Other", "model": "gpt-4o", "region": "US", "longest_prompt": 5}
+    assert verdicts(flow, links=links) == (expected, expected)
+
+
+def test_a_provider_with_no_recorded_subprocessors_says_so():
+    assert "subprocessors not recorded" in exposure({"provider_id": 2}).lines[0].reasons[0]
+
+
+@pytest.mark.parametrize("scope", [{"content_denial": "No prompts were affected."}, {"is_security": False}])
+def test_only_a_confirmed_reading_clears_every_flow(scope):
+    assert verdicts({}, scope, is_confirmed=False)[0] == POSSIBLE
+    assert verdicts({}, scope, is_confirmed=True)[0] == OUT
+
+
+def test_a_notice_about_accounts_puts_ours_at_risk_if_we_have_one():
+    scope = {"concerns_account": True, "content_denial": "No prompts were affected."}
+    assert exposure({}, scope).account.raises_duties
+    assert exposure({"provider_id": 2}, scope).account is None
+
+
+def test_a_window_before_the_attested_date_carries_a_caveat():
+    def caveats(since):
+        return assess(SCOPE, Register([FLOW], PROVIDERS, complete_since=since), is_confirmed=True).caveats
+
+    assert "may be missing" in caveats(date(2026, 2, 11))[0]
+    assert not caveats(date(2026, 2, 10))
+
+
+DAYS = st.integers(0, 30).map(lambda days: date(2026, 2, 1) + timedelta(days))
+FLOWS = st.fixed_dictionaries(
+    {
+        "provider_id": st.sampled_from([1, 1, 2]),
+        "service": st.sampled_from(["Inference", "Storage"]),
+        "model": st.sampled_from(["wren-2.1", "wren-3"]),
+        "region": st.sampled_from(["EU", "US"]),
+        "starts_on": DAYS,
+        "longest_prompt": st.sampled_from([10, 5000]),
+    }
+)
+
+
+@given(FLOWS, st.data(), st.sampled_from(Direction))
+def test_forgetting_a_fact_never_clears_a_flow(flow, data, direction):
+    scope = {"condition_direction": direction}
+    name = data.draw(st.sampled_from(sorted(flow)))
+    known = verdicts(flow, scope)
+    forgotten = verdicts(flow | {name: "" if isinstance(flow[name], str) else None}, scope)
+    assert all(after != OUT for before, after in zip(known, forgotten, strict=True) if before != OUT)
+    assert forgotten[1].strength <= forgotten[0].strength
+
+
+def test_a_stored_copy_reads_back_the_same():
+    original = exposure({"categories": ("Name",)}, {"concerns_account": True})
+    assert Exposure.from_json(original.as_json()) == original

@@ -1,0 +1,17 @@
+"""The product's settings, with a throwaway data folder and no real mail server."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+for name in [name for name in os.environ if name.startswith("BREACHCLOCK_") or name == "EMAIL_URL"]:
+    if name != "BREACHCLOCK_SAMPLES":
+        del os.environ[name]
+os.environ["BREACHCLOCK_DATA_DIR"] = tempfile.mkdtemp(prefix="breachclock-tests-")
+os.environ["BREACHCLOCK_SECRET_KEY"] = "only-for-tests"
+atexit.register(shutil.rmtree, os.environ["BREACHCLOCK_DATA_DIR"])
+
+from breachclock.settings import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,0 +1,46 @@
+import os
+import socket
+import sys
+import uuid
+from urllib.parse import urlsplit
+
+import psycopg
+import pytest
+from aiosmtpd.controller import Controller
+
+from tests.system.processes import Installation, Mailbox
+
+
+@pytest.fixture
+def database_environment():
+    """A new database on the server in DATABASE_URL, if there is one."""
+    if not (server := os.environ.get("DATABASE_URL")):
+        yield {}
+        return
+    name = f"test_{uuid.uuid4().hex}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+        yield {"DATABASE_URL": urlsplit(server)._replace(path=f"/{name}").geturl()}
+        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def installation(request, tmp_path, database_environment):
+    installed = request.config.getoption("--installed")
+    command = [installed] if installed else [sys.executable, str(request.config.rootpath / "manage.py")]
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("BREACHCLOCK_")}
+    one = Installation(tmp_path, command, environment | database_environment)
+    yield one
+    one.stop()
+
+
+@pytest.fixture
+def mailbox(installation):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    box = Mailbox()
+    smtp = Controller(box, hostname="127.0.0.1", port=port, ready_timeout=60)
+    smtp.start()
+    installation.environment["EMAIL_URL"] = f"smtp://127.0.0.1:{port}"
+    yield box
+    smtp.stop()

@@ -1,0 +1,149 @@
+"""From an empty folder to a filed report, in Chromium."""
+
+import os
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.helpers import HEADER, NOTICE, REGISTER, pdf_text
+
+
+@pytest.fixture
+def page(lacking):
+    chromium = shutil.which(os.environ.get("CHROMIUM", "chromium")) or shutil.which("chromium-browser")
+    if not chromium:
+        lacking("Chromium is not on PATH; CHROMIUM names another command")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-background-networking"]
+        )
+        page = browser.new_page()
+        complaints = []
+        page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
+        page.on("pageerror", lambda error: complaints.append(error))
+        yield page
+        browser.close()
+    assert not complaints
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).or_(
+        page.get_by_role("link", name=name, exact=True)
+    ).first.click()
+
+
+def fill(page, values):
+    for label, value in values.items():
+        page.get_by_label(re.compile(f"^{re.escape(label)}$")).fill(value)
+
+
+def sees(page, text):
+    expect(page.get_by_text(text).first).to_be_visible(timeout=30_000)
+
+
+def set_up(page, mailbox):
+    password = "a long pass phrase"
+    fill(
+        page,
+        {
+            "Your name": "Ada",
+            "Email address": "ada@example.com",
+            "Password": password,
+            "Password again": password,
+        },
+    )
+    press(page, "Create my account")
+    fill(page, {"Legal name": "Acme SAS", "Supervisory authority": "CNIL", "DPO or other contact": "Ada"})
+    page.get_by_label("Time zone").select_option("Europe/Paris")
+    press(page, "Save")
+    press(page, "Add a person")
+    fill(page, {"Name": "Bo", "Email address": "bo@example.com"})
+    page.get_by_label("Privacy lead").check()
+    press(page, "Save")
+    press(page, "Name people")
+    for job, holder, deputy in (("Reads", "Bo", "Ada"), ("Decides", "Ada", "Bo"), ("Tells", "Bo", "Ada")):
+        page.get_by_role("group", name=job).get_by_label("Person").select_option(label=holder)
+        page.get_by_role("group", name=job).get_by_label("Deputy").select_option(label=deputy)
+    press(page, "Save")
+    press(page, "Send a test alert")
+    press(page, "Today")
+    for person in ("ada", "bo"):
+        sees(page, "A test alert has not yet reached")
+        page.goto(re.search(r"http\S+", mailbox.wait_for(f"{person}@example.com", "test alert"))[0])
+        press(page, "Yes, it reached me")
+    sees(page, "Reminders can reach you")
+    expect(page.get_by_text("A test alert has not yet reached")).to_have_count(0)
+
+
+def fill_the_register(page):
+    press(page, "Register")
+    press(page, "Import CSV")
+    content = "\n".join([HEADER, *REGISTER]).encode()
+    page.get_by_label("CSV file").set_input_files(
+        {"name": "flows.csv", "mimeType": "text/csv", "buffer": content}
+    )
+    press(page, "Import")
+    sees(page, "3 new")
+    press(page, "Register")
+    press(page, "Add a feature")
+    fill(page, {"Name": "Search"})
+    press(page, "Save")
+    press(page, "Add a flow")
+    fill(page, {"Provider": "Larkhost", "From": "2026-01-01"})
+    page.get_by_label("Email address").check()
+    press(page, "Save")
+    sees(page, "1 Jan 2026, still running")
+
+
+def read_the_notice(page):
+    press(page, "Today")
+    press(page, "Add a notice")
+    fill(page, {"Paste the notice": NOTICE})
+    press(page, "Read it")
+    expect(page.get_by_label("Models")).to_have_value("wren-2.1")
+    sees(page, "Only responses to prompts longer than 64,000 tokens")
+    page.get_by_role("group", name="Window closes").get_by_label("Date").fill("2026-02-12")
+    press(page, "Confirm and see the exposure")
+    sees(page, "2 in scope, 1 possible, 1 ruled out")
+    expect(page.get_by_role("img", name="2 Feb 2026 to 12 Feb 2026")).to_be_visible()
+
+
+def test_from_an_empty_folder_to_a_filed_report(pango, page, installation, mailbox):
+    page.goto(installation.serve())
+    set_up(page, mailbox)
+    fill_the_register(page)
+    read_the_notice(page)
+
+    press(page, "Open an incident")
+    sees(page, "The clock is provisional")
+    press(page, "Confirm awareness")
+    fill(page, {"What made us reasonably certain then?": "The notice names our model."})
+    press(page, "Confirm awareness")
+    sees(page, re.compile(r"71 h \d\d min left"))
+    assert page.url in mailbox.wait_for("ada@example.com", "Notify the supervisory authority")
+    assert "without undue delay" in mailbox.wait_for("bo@example.com", "Tell the affected customers")
+
+    press(page, "Complete the report")
+    fill(page, {"Likely consequences": "Phishing and fraud.", "Approximate number of people": "1200"})
+    press(page, "Save")
+    press(page, "Review and issue the report")
+    sees(page, "The number of records")
+    press(page, "Issue the report")
+    address = page.get_by_role("link", name=re.compile("-R1$")).get_attribute("href")
+    report = pdf_text(page.request.get(installation.url + address).body())
+    for expected in ("Acme SAS", "CNIL", "Phishing and fraud.", "1,200", "Issued by Ada"):
+        assert expected in report
+
+    press(page, "Record the filing")
+    fill(page, {"How?": "Web form", "Their reference": "FR-123"})
+    press(page, "Record it")
+    press(page, "Record that customers were told")
+    fill(page, {"How?": "Email"})
+    press(page, "Record it")
+    sees(page, "No duty is open")
+    press(page, "Notices")
+    press(page, "Larkhost security notice")
+    sees(page, "This notice is being handled as an incident")
+    assert "is whole" in installation.run("verify_audit")

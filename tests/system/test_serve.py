@@ -1,0 +1,113 @@
+import os
+import re
+import signal
+import socket
+import subprocess
+import urllib.request
+
+from tests.helpers import HEADER, NOTICE, REGISTER, pdf_text
+from tests.system.processes import DIRECT, wait_for
+
+
+def signed_in(link):
+    browser = urllib.request.build_opener(DIRECT, urllib.request.HTTPCookieProcessor())
+    return browser, browser.open(link).read().decode()
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
+    return state.strip()[:1] not in ("", "Z")
+
+
+def test_the_demo_has_styles_a_waiting_notice_a_running_clock_and_a_pdf(pango, installation):
+    browser, today = signed_in(installation.serve("--demo"))
+
+    assert "Notify the supervisory authority" in today
+    assert "Cloudflare" in today
+    for asset in re.findall(r'"(/static/[^"]+)"', today):
+        assert browser.open(installation.url + asset).read()
+    assert (
+        "6 in scope, 4 possible, 7 ruled out"
+        in browser.open(f"{installation.url}/notices/2/").read().decode()
+    )
+    draft = browser.open(f"{installation.url}/incidents/1/entities/1/draft/").read()
+    assert "Harbourdesk Demo Ltd" in pdf_text(draft)
+    assert [path.name for path in installation.data.iterdir()] == ["demo"]
+
+
+def test_without_pango_it_still_runs_and_says_what_to_install(installation, tmp_path):
+    (tmp_path / "broken").mkdir()
+    (tmp_path / "broken" / "weasyprint.py").write_text("raise OSError('cannot load library libpango-1.0-0')")
+    installation.environment["PYTHONPATH"] = str(tmp_path / "broken")
+    browser, _ = signed_in(installation.serve("--demo"))
+
+    assert "apt-get install libpango" in installation.log
+    draft = browser.open(f"{installation.url}/incidents/1/entities/1/draft/")
+    assert draft.headers.get_content_type() == "text/html"
+    assert b"Notification of a personal data breach" in draft.read()
+
+
+def test_processes_that_die_come_back_a_reminder_arrives_and_ctrl_c_stops_all(installation, mailbox):
+    installation.serve()
+    installation.run("shell", "-c", ADD_A_LEAD)
+    killed = installation.descendants()
+    for pid in killed:
+        os.kill(pid, signal.SIGKILL)
+    (installation.folder / "notice.txt").write_text(NOTICE)
+    installation.run("ingest_notice", "notice.txt")
+    installation.run("open_incident", "--notice=1")
+
+    reminder = mailbox.wait_for("lead@example.com", "Notify the supervisory authority")
+    assert f"{installation.url}/incidents/1/" in reminder
+    assert installation.wait_until_healthy()["mail_configured"]
+    restarted = installation.descendants()
+    assert installation.log.count("Starting it again") == 4
+    assert not killed.keys() & restarted.keys()
+
+    installation.stop()
+    assert installation.server.returncode == 0
+    wait_for(lambda: not any(map(is_running, restarted)), "every process to end")
+
+
+ADD_A_LEAD = """
+from core.actions.people import create_first_administrator
+create_first_administrator(name="Lead", email="lead@example.com", password="a long pass phrase")
+"""
+
+
+def test_a_port_in_use_is_named(installation):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "Choose another with --port" in installation.run(
+            "serve", "--port", taken.getsockname()[1], fails=True
+        )
+
+
+def test_keys_are_made_once_kept_private_and_others_are_refused(installation):
+    assert "breachclock migrate" in installation.run("verify_audit", fails=True)
+    installation.run("migrate")
+    secret = installation.data / "keys" / "secret.key"
+    assert secret.stat().st_mode & 0o077 == 0
+
+    secret.unlink()
+    assert "secret key is missing or is not the one" in installation.run("migrate", fails=True)
+    assert not secret.exists()
+    installation.run("replace_keys")
+    assert "is whole" in installation.run("verify_audit")
+
+    installation.environment["BREACHCLOCK_SIGNING_KEY"] = "another machine's"
+    assert "signing key" in installation.run("serve", "--port=0", fails=True)
+
+
+def test_writers_at_the_same_moment_keep_one_chain_and_one_incident(installation):
+    installation.run("migrate")
+    (installation.folder / "notice.txt").write_text(NOTICE)
+    (installation.folder / "register.csv").write_text("\n".join([HEADER, *REGISTER]))
+    installation.run("ingest_notice", "notice.txt")
+
+    commands = [("open_incident", "--notice=1"), ("import_register", "register.csv")] * 3
+    writers = [installation.start(*command, stdout=subprocess.PIPE) for command in commands]
+    outputs = [writer.communicate()[0] for writer in writers]
+    assert [writer.returncode for writer in writers] == [0] * 6
+    assert all(output.startswith("Incident 1:") for output in outputs[::2])
+    assert sum("3 created" in output for output in outputs) == 1
+    assert "is whole" in installation.run("verify_audit")

@@ -1,0 +1,166 @@
+"""Every route, as every role. A new route fails here until its rule is stated."""
+
+import re
+
+import pytest
+from django.core.management import call_command
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.urls import URLResolver, get_resolver, reverse
+
+from core import pdf
+from core.actions import organisation, people
+from core.models import LegalEntity, Role
+from incidents.actions import decisions, opening
+from incidents.actions.issuing import issue_report
+from register.models import DataCategory, FlowPeriod
+from tests.helpers import MARKUP, NOTICE, REGISTER, ingest, load, remind
+from vendors import actions as vendors
+from vendors.models import ModelAlias, Service, SubprocessorLink
+
+ADMIN, LEAD, CONTRIBUTOR, AUDITOR = Role
+PUBLIC = "healthz setup account_login account_logout account_inactive choose_password confirm_alert"
+RULES = {
+    (ADMIN, LEAD, CONTRIBUTOR, AUDITOR): """
+        today settings edit_profile account_change_password account_set_password
+        vendors:providers vendors:provider register:flows
+        register:features register:feature register:categories notices:notices notices:notice
+        incidents:incidents incidents:incident incidents:notice_panel incidents:draft incidents:report""",
+    (ADMIN, LEAD, CONTRIBUTOR): """
+        vendors:add_provider vendors:edit_provider vendors:add_service vendors:edit_service vendors:add_link
+        vendors:edit_link vendors:add_model_alias vendors:edit_model_alias register:import register:add_feature
+        register:edit_feature register:add_period register:correct_period register:withdraw_period notices:add
+        notices:reading incidents:open incidents:open_from_notice incidents:link_notice incidents:facts""",
+    (ADMIN, LEAD, AUDITOR): "audit_log outbox",
+    (ADMIN, LEAD): "add_entity edit_entity responsibilities test_alert incidents:members",
+    (LEAD,): """
+        register:attest register:classify notices:not_affected incidents:awareness incidents:not_a_breach
+        incidents:add_duty incidents:filing incidents:not_notifying incidents:reopen incidents:issue""",
+    (ADMIN,): "add_person edit_person password_link",
+}
+ALLOWED = {name: roles for roles, names in RULES.items() for name in names.split()}
+LISTS = "today audit_log outbox vendors:providers register:flows register:features notices:notices incidents:incidents"
+
+
+def routes(resolver=None, namespace=""):
+    for pattern in (resolver or get_resolver()).url_patterns:
+        if isinstance(pattern, URLResolver):
+            yield from routes(pattern, f"{pattern.namespace}:" if pattern.namespace else "")
+        else:
+            yield namespace + pattern.name, pattern
+
+
+@pytest.fixture
+def urls(lead, contributor, monkeypatch):
+    """An address for each route, in an installation with markup in every field."""
+    monkeypatch.setattr(pdf, "is_available", lambda: False)
+    entity = LegalEntity.main()
+    organisation.change_entity(
+        entity, dict.fromkeys(("name", "address", "authority", "dpo_name"), MARKUP), actor=lead
+    )
+    people.change_person(lead, {"name": MARKUP}, actor=lead)
+    cell = '"{}"'.format(MARKUP.replace('"', '""'))
+    load(",".join([cell] * 6 + [""] * 4))
+    period = FlowPeriod.objects.get()
+    provider = period.flow.provider
+    parts = {"service": Service(provider=provider), "model_alias": ModelAlias(provider=provider)}
+    parts["link"] = SubprocessorLink(provider=provider)
+    vendors.save_service(parts["service"], {"name": MARKUP}, actor=lead)
+    vendors.save_model_alias(parts["model_alias"], {"alias": MARKUP, "model": MARKUP}, actor=lead)
+    vendors.save_link(parts["link"], {"subprocessor": "AWS", "service": MARKUP}, actor=lead)
+    notice = ingest(f"&lt;b&gt;bold&lt;/b&gt; Data was exposed. {MARKUP}", provider=MARKUP)
+    incident = opening.open_from_notice(notice, actor=contributor)
+    opening.change_facts(incident, {"title": MARKUP, "description": MARKUP, "measures": MARKUP}, actor=lead)
+    decisions.confirm_awareness(incident, aware_at=incident.received_at, reason=MARKUP, actor=lead)
+    issue_report(incident, entity, actor=lead)
+    remind()
+
+    # The first word that a route's name holds says which record it is about.
+    records = {"entity": entity, "person": lead, "password": lead, "alert": lead, "vendors": provider}
+    records |= {"notice": notice, "incidents": incident, "classify": DataCategory.objects.first()}
+    records |= {"add_period": period.flow.feature, "period": period, "feature": period.flow.feature}
+    fixed = {"duty": incident.duties.first().pk, "entity": entity.pk, "number": 1, "token": "guessed"}
+    found = {}
+    for name, pattern in routes():
+        values = fixed | {
+            "pk": next((record.pk for word, record in records.items() if word in name), None),
+            "part": next((part.pk for word, part in parts.items() if word in name), None),
+        }
+        found[name] = reverse(name, kwargs={key: values[key] for key in pattern.pattern.converters})
+    return found
+
+
+def test_every_route_has_a_rule():
+    assert sorted(name for name, _ in routes()) == sorted([*ALLOWED, *PUBLIC.split()])
+
+
+def test_signed_out_only_the_short_list_answers(urls):
+    for name in ALLOWED:
+        for response in (Client().get(urls[name]), Client().post(urls[name])):
+            assert response.url.startswith(reverse("account_login")), name
+
+
+@pytest.mark.parametrize("role", Role)
+def test_a_role_reaches_what_it_may_and_is_offered_nothing_else(
+    urls, role, add_person, contributor, browser_of
+):
+    browser = browser_of(contributor if role == CONTRIBUTOR else add_person("Visitor", role))
+    forbidden = {urls[name] for name, roles in ALLOWED.items() if role not in roles}
+    for name, roles in ALLOWED.items():
+        response = browser.get(urls[name])
+        if role in roles:
+            assert response.status_code in (200, 302, 405), name
+            assert not forbidden & set(re.findall(r'(?:href|action)="([^"?#]+)', response.text)), name
+        else:
+            assert (response.status_code, browser.post(urls[name]).status_code) == (403, 403), name
+
+
+def test_markup_stays_text_on_every_page(urls, lead, browser_of):
+    browser = browser_of(lead)
+    pages = {name: browser.get(urls[name]) for name in ALLOWED}
+    for name, response in pages.items():
+        assert "<img src=x" not in response.text, name
+        assert "<b>bold" not in response.text, name
+        assert "default-src 'none'" in response["Content-Security-Policy"], name
+    for name in (
+        "today",
+        "audit_log",
+        "notices:notice",
+        "incidents:draft",
+        "register:feature",
+        "vendors:provider",
+    ):
+        assert "&lt;b&gt;bold&lt;/b&gt;" in pages[name].text, name
+
+
+def test_an_empty_form_is_answered_without_a_server_error(urls, lead, browser_of):
+    browser = browser_of(lead)
+    for name in ALLOWED:
+        assert browser.post(urls[name]).status_code in (200, 302, 405), name
+
+
+@pytest.mark.parametrize("name", LISTS.split())
+def test_a_list_makes_as_many_queries_for_many_rows_as_for_few(name, lead, browser_of):
+    def add_rows(count):
+        for number in range(count):
+            label = f"{count}-{number}"
+            load(*(f"{label} {row}" for row in REGISTER))
+            ingest(f"{NOTICE} Waiting {label}")
+            opening.open_from_notice(ingest(f"{NOTICE} {label}"), actor=lead)
+        remind()
+
+    def queries():
+        with CaptureQueriesContext(connection) as captured:
+            assert browser.get(reverse(name)).status_code == 200
+        return len(captured)
+
+    browser = browser_of(lead)
+    add_rows(1)
+    few = queries()
+    add_rows(3)
+    assert queries() == few
+
+
+def test_the_models_need_no_new_migration(db):
+    call_command("makemigrations", "--check", "--dry-run")
