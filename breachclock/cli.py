@@ -1,5 +1,6 @@
 """The entry point behind both `breachclock` and `manage.py`."""
 
+import io
 import os
 import sys
 
@@ -24,6 +25,9 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "breachclock.settings"
     # Everything that the product writes is for its owner alone.
     os.umask(0o077)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal that cannot show a name must not fail the command that has just saved it.
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = sys.argv[1:]
     if arguments in ([], ["-h"], ["--help"]):
         sys.stdout.write(USAGE)

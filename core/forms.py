@@ -1,6 +1,7 @@
 """How every form looks and behaves."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import hashlib
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from django import forms
@@ -17,6 +18,11 @@ from core.text import clean, one_line
 
 
 class StyledField(forms.BoundField):
+    def value(self) -> Any:
+        if self.name in getattr(self.form, "showing_stored", ()):
+            return self.field.prepare_value(self.initial)
+        return super().value()
+
     def build_widget_attrs(self, attrs: dict[str, Any], widget: forms.Widget | None = None) -> dict[str, Any]:
         widget = widget or self.field.widget
         if isinstance(widget, forms.CheckboxInput | forms.RadioSelect):
@@ -53,6 +59,7 @@ class Form(forms.Form):
     """Forms check and tidy input. They never save: that is an action's job."""
 
     sections: Mapping[StrOrPromise, tuple[str, ...]] = {}
+    showing_stored: Collection[str] = ()
 
     def clean(self) -> dict[str, Any]:
         for name, value in list(self.cleaned_data.items()):
@@ -77,17 +84,38 @@ class Form(forms.Form):
         self.add_error(refusal.field if refusal.field in self.fields else None, str(refusal))
 
     def show_conflict(self) -> None:
-        """Keep what was typed, show what is stored now, and let a second save go through."""
-        self.data = self.data.copy()  # type: ignore[attr-defined]
-        for name, value in list(self.cleaned_data.items()):
-            stored = self[name].initial
-            if self[name].is_hidden:
-                self.data[name] = stored
-            elif (stored or None) != (value or None):
-                self.add_error(name, _("The saved value is now: %s") % _describe(stored))
+        """Keep what was typed, and let a second save go through now that the person has been told."""
+        self.showing_stored = {field.name for field in self.hidden_fields()}
 
 
-class RecordForm(Form):
+class MergingForm(Form):
+    """Remembers what it showed, so that after a conflict the fields left alone take the newer values."""
+
+    as_shown = forms.CharField(widget=forms.HiddenInput, required=False)
+    _marks_shown: Collection[str] = ()
+
+    def get_initial_for_field(self, field: forms.Field, field_name: str) -> Any:
+        if field_name == "as_shown":
+            return " ".join(_mark(shown.name, shown.initial) for shown in self.visible_fields())
+        return super().get_initial_for_field(field, field_name)
+
+    def clean(self) -> dict[str, Any]:
+        self._marks_shown = self.cleaned_data.pop("as_shown", "").split()
+        return super().clean()
+
+    def show_conflict(self) -> None:
+        super().show_conflict()
+        for field in self.visible_fields():
+            typed, stored = (
+                _mark(field.name, value) for value in (self.cleaned_data[field.name], field.initial)
+            )
+            if typed in self._marks_shown:
+                self.showing_stored = {*self.showing_stored, field.name}
+            elif stored not in (typed, *self._marks_shown):
+                self.add_error(field.name, _("They changed this too, to: %s") % _describe(field.initial))
+
+
+class RecordForm(MergingForm):
     """Edits some fields of a record, which it reads and never changes."""
 
     version = forms.IntegerField(widget=forms.HiddenInput, required=False)
@@ -127,3 +155,7 @@ def _describe(value: object) -> str:
     if isinstance(value, list | tuple):
         value = "; ".join(map(str, value))
     return _("blank") if value in (None, "") else f"“{value}”"
+
+
+def _mark(name: str, value: object) -> str:
+    return hashlib.sha256(f"{name}={_describe(value)}".encode()).hexdigest()[:12]

@@ -8,7 +8,7 @@ from django_stubs_ext import StrOrPromise
 from core import authorities
 from core.actions.organisation import Appointment, can_hold
 from core.fields import time_zone_choices
-from core.forms import Form, RecordForm, SuggestingInput, field_for
+from core.forms import Form, MergingForm, RecordForm, SuggestingInput, field_for
 from core.models import Assignment, LegalEntity, Responsibility, User
 
 
@@ -90,7 +90,7 @@ class EntityForm(RecordForm):
         return values
 
 
-class ResponsibilitiesForm(Form):
+class ResponsibilitiesForm(MergingForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         people = list(User.objects.filter(is_active=True))

@@ -12,7 +12,7 @@ from core.actions.organisation import Appointment
 from core.errors import Refused
 from core.models import LegalEntity, Responsibility, User
 from incidents.actions import decisions, opening
-from notices import actions as notices
+from notices.actions import reading as notices
 from register.actions.features import attest_complete
 from register.actions.importing import import_register
 

@@ -6,8 +6,9 @@ class IncidentsConfig(AppConfig):
 
     def ready(self) -> None:
         from core.actions.organisation import reassigned
-        from incidents.actions import duties, exposure
-        from notices.hooks import exposure_may_have_changed
+        from incidents.actions import duties, exposure, opening
+        from notices.hooks import exposure_may_have_changed, receipt_corrected
 
         exposure_may_have_changed.register(exposure.follow_changes)
+        receipt_corrected.register(opening.follow_receipt)
         reassigned.register(duties.let_responsible_people_in)

@@ -63,6 +63,10 @@ class ReasonForm(Form):
     reason = reason_field(_("Reason"), _("An authority may ask to see it."))
 
 
+class ClosingForm(ReasonForm):
+    scope_seen = forms.CharField(widget=forms.HiddenInput)
+
+
 class FactsForm(RecordForm):
     title = field_for(Incident, "title")
     description = field_for(Incident, "description", help_text=_("Do not name the people affected."))

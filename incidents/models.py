@@ -48,6 +48,14 @@ class Incident(Editable):
     received_at = models.DateTimeField(_("first heard"))
     aware_at = models.DateTimeField(_("aware"), null=True)
     determined_at = models.DateTimeField(null=True)
+    decision_deadline = models.OneToOneField(
+        Deadline,
+        models.PROTECT,
+        null=True,
+        related_name="+",
+        editable=False,
+        help_text="Reminds while no duty does.",
+    )
 
     # The content that Article 33(3) asks for. Blank is "not yet known".
     description = models.TextField(_("what happened"), blank=True)
@@ -75,6 +83,10 @@ class Incident(Editable):
     @property
     def clock_starts_at(self) -> datetime:
         return self.aware_at or self.received_at
+
+    def scope_mark(self) -> str:
+        """Changes whenever a duty or a copy of the exposure is added, so that a form can tell."""
+        return f"{self.duties.count()}:{self.exposures.count()}"
 
     def current_exposures(self) -> list["ExposureCopy"]:
         """The newest copy for each of its notices."""
@@ -177,6 +189,7 @@ class Decision(models.Model):
 
     class Kind(models.TextChoices):
         AWARE = "aware", _("Confirmed a breach, and when we became aware")
+        FIRST_HEARD = "first_heard", _("Corrected when we first heard")
         NOT_A_BREACH = "not_a_breach", _("Decided that this is not a breach")
         NOT_NOTIFYING = "not_notifying", _("Decided not to notify the authority")
         FILED = "filed", _("Recorded a notification")

@@ -24,11 +24,14 @@ def next_step(incident: Incident, duties: Sequence[Duty]) -> Step | None:
     duty = next((duty for duty in duties if duty.is_open), None)
     if not duties and incident.finding == Incident.Finding.UNDECIDED:
         explanation = _(
-            "No recorded flow with personal data is at risk, so no clock runs. Say whether it is a breach."
+            "No recorded flow with personal data is at risk, so no clock runs. A privacy lead decides."
         )
         return Step(explanation, _("Record “not a breach”"), url("not_a_breach"))
     if duty is None:
         return None
+    if duty.is_provisional and duty.has_own_clock:
+        explanation = _("More was found to be at risk. A privacy lead confirms when we became aware of that.")
+        return Step(explanation, _("Confirm awareness"), url("later_awareness", duty.pk))
     if duty.is_provisional:
         explanation = _(
             "The clock is provisional until a privacy lead confirms when we became aware of a breach."

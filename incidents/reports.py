@@ -49,7 +49,9 @@ class AuthorityReport:
         known = {
             _("the controller's name"): entity.name,
             _("the authority"): entity.authority,
-            _("the time of awareness"): incident.aware_at,
+            _("the time of awareness"): (not duty.is_provisional)
+            if duty and duty.has_own_clock
+            else incident.aware_at,
             _("what happened"): incident.description,
             _("the categories of people"): incident.people,
             _("the number of people"): incident.people_count is not None,
@@ -78,7 +80,8 @@ class AuthorityReport:
             "duty": duty,
             "rule": duty.rule if duty else rule,
             "earlier_filing": filings.exclude(filed_at=None).first(),
-            "awareness": list(incident.decisions.filter(kind=Decision.Kind.AWARE)),
+            "awareness": incident.decisions.filter(kind=Decision.Kind.AWARE, duty=None).reverse(),
+            "later_awareness": duty and duty.decisions.filter(kind=Decision.Kind.AWARE).reverse(),
             "kinds": [Incident.Kind(kind).label for kind in incident.kinds],
             "contact": "\n".join(
                 filter(None, [self.entity.dpo_name, self.entity.dpo_email, self.entity.dpo_phone])

@@ -13,6 +13,12 @@ urlpatterns = [
     path("<int:pk>/facts/", pages.EditFacts.as_view(), name="facts"),
     path("<int:pk>/members/", pages.EditMembers.as_view(), name="members"),
     path("<int:pk>/awareness/", decisions.ConfirmAwareness.as_view(), name="awareness"),
+    path("<int:pk>/first-heard/", decisions.CorrectFirstHeard.as_view(), name="first_heard"),
+    path(
+        "<int:pk>/duties/<int:duty>/awareness/",
+        decisions.ConfirmLaterAwareness.as_view(),
+        name="later_awareness",
+    ),
     path("<int:pk>/not-a-breach/", decisions.NotABreach.as_view(), name="not_a_breach"),
     path("<int:pk>/duties/add/", decisions.AddDuty.as_view(), name="add_duty"),
     path("<int:pk>/duties/<int:duty>/filing/", decisions.RecordFiling.as_view(), name="filing"),

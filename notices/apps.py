@@ -5,9 +5,9 @@ class NoticesConfig(AppConfig):
     name = "notices"
 
     def ready(self) -> None:
-        from notices import actions
+        from notices.actions import triage
         from register import hooks as register_hooks
         from vendors import hooks as vendor_hooks
 
-        register_hooks.changed.register(actions.recheck_decisions)
-        vendor_hooks.changed.register(actions.recheck_decisions)
+        register_hooks.changed.register(triage.recheck_decisions)
+        vendor_hooks.changed.register(triage.recheck_decisions)

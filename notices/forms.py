@@ -4,10 +4,11 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from core.fields import FileContentField, ListField, MomentField
-from core.forms import Form, field_for, reason_field
+from core.forms import Form, MergingForm, field_for, reason_field
 from core.tabular.cells import LARGEST_NUMBER, known
 from notices.formats import SIZE_LIMIT
 from notices.models import Reading
+from notices.templatetags.verdicts import LABELS
 from vendors.forms import ProviderNameField
 
 
@@ -43,7 +44,7 @@ class NoticeForm(Form):
         return content
 
 
-class ReadingForm(Form):
+class ReadingForm(MergingForm):
     reading_seen = forms.IntegerField(widget=forms.HiddenInput)
     is_security = field_for(Reading, "is_security", required=False)
     provider = ProviderNameField(label=_("Provider"), required=False)
@@ -90,5 +91,17 @@ class ReadingForm(Form):
 
 
 class NotAffectedForm(Form):
-    reading_seen = forms.IntegerField(widget=forms.HiddenInput)
+    exposure_seen = forms.CharField(widget=forms.HiddenInput)
     reason = reason_field(_("Why are we not affected?"), _("This is kept with a copy of the exposure."))
+
+
+class ReceiptForm(Form):
+    received_at = MomentField(
+        label=_("When did it reach us?"), help_text=_("A provisional clock counts from this.")
+    )
+    reason = reason_field(_("Why is it being corrected?"))
+
+
+class OverrideForm(Form):
+    sent = forms.ChoiceField(label=_("Our data was"), choices=lambda: list(LABELS.items()))
+    reason = reason_field(_("Why?"), _("This is shown with the verdict, under your name."))

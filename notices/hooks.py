@@ -1,5 +1,11 @@
+from datetime import datetime
+
 from core.access import Actor
 from core.hooks import Hook
+from notices.models import Notice
 
 exposure_may_have_changed: Hook[[Actor]] = Hook()
 """A reading was confirmed, or the register changed under it."""
+
+receipt_corrected: Hook[[Notice, datetime, Actor]] = Hook()
+"""A notice's time of receipt was corrected. Listeners are given the time that it had before."""

@@ -3,9 +3,11 @@
 from collections import defaultdict
 
 from core.models import LegalEntity
+from core.times import show_day
+from notices.exposure import overrides
 from notices.exposure.assess import Link, Register, assess
-from notices.exposure.result import Exposure, FlowFacts
-from notices.models import Reading
+from notices.exposure.result import Exposure, FlowFacts, Verdict
+from notices.models import Reading, VerdictOverride
 from notices.reader import Vocabulary
 from register.models import Attestation, Flow, FlowPeriod
 from vendors.directory import known_providers
@@ -13,7 +15,19 @@ from vendors.models import SubprocessorLink
 
 
 def exposure_of(reading: Reading, register: Register | None = None) -> Exposure:
-    return assess(reading.scope, register or load_register(), is_confirmed=reading.is_confirmed)
+    computed = assess(reading.scope, register or load_register(), is_confirmed=reading.is_confirmed)
+    stored = VerdictOverride.objects.filter(notice=reading.notice_id).select_related("period", "decided_by")
+    return overrides.apply(computed, [_override(one, reading) for one in stored])
+
+
+def _override(stored: VerdictOverride, reading: Reading) -> overrides.Override:
+    return overrides.Override(
+        flow_id=stored.period.flow_id,
+        starts_on=stored.period.starts_on,
+        sent=Verdict(stored.sent),
+        grounds=f"Set by {stored.decided_by} on {show_day(stored.decided_at.date())}: “{stored.reason}”",
+        rests_on_current_facts=stored.reading_id == reading.pk and not stored.period.superseded_at,
+    )
 
 
 def load_register() -> Register:
@@ -41,6 +55,7 @@ def _facts(period: FlowPeriod, entity: LegalEntity) -> FlowFacts:
     return FlowFacts(
         feature=flow.feature.name,
         flow_id=flow.pk,
+        period_id=period.pk,
         feature_id=flow.feature_id,
         entity_id=entity.pk,
         time_zone=entity.time_zone,

@@ -12,6 +12,7 @@ from core.models import Deadline, User
 from core.models.base import NAME_LENGTH, BoundField, DerivedKey
 from core.text import name_key
 from notices.scope import Direction, Scope
+from register.models import FlowPeriod
 from vendors.models import Provider
 
 
@@ -116,3 +117,19 @@ class NotAffectedDecision(models.Model):
 
     def __str__(self) -> str:
         return str(self.notice)
+
+
+class VerdictOverride(models.Model):
+    notice = models.ForeignKey(Notice, models.PROTECT, related_name="overrides")
+    reading = models.ForeignKey(Reading, models.PROTECT, related_name="+")
+    period = models.ForeignKey(FlowPeriod, models.PROTECT, related_name="+")
+    sent = models.CharField(max_length=20)
+    reason = models.TextField()
+    decided_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    decided_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return str(self.period)

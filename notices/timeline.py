@@ -8,11 +8,25 @@ from datetime import date, timedelta
 from core.times import Bound, day_of, show_day
 from notices.exposure.result import Line, Verdict
 
-WIDTH, LEFT, RIGHT, TOP, ROW_HEIGHT = 900, 215, 805, 46, 24
 ROW_LIMIT = 40
-TICKS = 5
+TOP = 46
 DAY = timedelta(days=1)
 COLOURS = {Verdict.IN_SCOPE: "#b42318", Verdict.POSSIBLE: "#c97a08", Verdict.RULED_OUT: "#8793a3"}
+
+
+@dataclass(frozen=True)
+class Frame:
+    width: int
+    left: int
+    right: int
+    row_height: int
+    ticks: int
+    bar_drop: int
+    """How far a bar sits below its label. On a phone there is no room beside it."""
+
+
+WIDE = Frame(width=900, left=215, right=825, row_height=24, ticks=5, bar_drop=0)
+NARROW = Frame(width=320, left=0, right=320, row_height=38, ticks=3, bar_drop=15)
 
 
 @dataclass(frozen=True)
@@ -39,14 +53,12 @@ class Timeline:
     window_width: int
     window_label: str
     left_out: int
-    width: int = WIDTH
-    left: int = LEFT
-    right: int = RIGHT
+    frame: Frame
     top: int = TOP
 
     @property
     def plot_height(self) -> int:
-        return len(self.bars) * ROW_HEIGHT
+        return len(self.bars) * self.frame.row_height
 
     @property
     def height(self) -> int:
@@ -54,10 +66,13 @@ class Timeline:
 
     @property
     def window_middle(self) -> int:
-        return self.window_x + self.window_width // 2
+        middle, room = self.window_x + self.window_width // 2, 150
+        return min(max(middle, room), self.frame.width - room)
 
 
-def lay_out(lines: Sequence[Line], start: Bound | None, end: Bound | None, *, today: date) -> Timeline | None:
+def lay_out(
+    lines: Sequence[Line], start: Bound | None, end: Bound | None, *, today: date, frame: Frame = WIDE
+) -> Timeline | None:
     flows = [line for line in lines if line.flow.flow_id]
     if not flows:
         return None
@@ -69,7 +84,7 @@ def lay_out(lines: Sequence[Line], start: Bound | None, end: Bound | None, *, to
     days = (axis_to - axis_from).days
 
     def x(day: date) -> int:
-        return LEFT + round((RIGHT - LEFT) * min(max((day - axis_from).days / days, 0), 1))
+        return frame.left + round((frame.right - frame.left) * min(max((day - axis_from).days / days, 0), 1))
 
     bars = []
     for row, line in enumerate(flows[:ROW_LIMIT]):
@@ -83,13 +98,22 @@ def lay_out(lines: Sequence[Line], start: Bound | None, end: Bound | None, *, to
         label = textwrap.wrap(flow.feature, 29, max_lines=1, placeholder="…")[0]
         bars.append(
             Bar(
-                label, line.sent, TOP + row * ROW_HEIGHT, left, max(right - left, 2), not flow.starts_on, note
+                label,
+                line.sent,
+                TOP + row * frame.row_height,
+                left,
+                max(right - left, 2),
+                not flow.starts_on,
+                note,
             )
         )
 
-    tick_days = [axis_from + timedelta(days=days * (2 * step + 1) // (2 * TICKS)) for step in range(TICKS)]
+    tick_days = [
+        axis_from + timedelta(days=days * (2 * step + 1) // (2 * frame.ticks)) for step in range(frame.ticks)
+    ]
     window_x = x(opens or axis_from)
     return Timeline(
+        frame=frame,
         bars=bars,
         ticks=[(x(day), show_day(day)) for day in tick_days],
         window_x=window_x,

@@ -1,4 +1,4 @@
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from django.contrib import messages
@@ -12,10 +12,14 @@ from core.access import Permission
 from core.listing import ListPage
 from core.tabular.cells import known
 from core.views.base import ActionPage, Guarded, Page
-from notices import actions, forms, timeline
+from notices import forms, timeline
+from notices.actions import triage
+from notices.actions.reading import confirm_reading, correct_receipt, ingest
+from notices.exposure.result import Verdict
 from notices.loading import exposure_of
 from notices.models import Notice
 from notices.tables import NoticeFilters, NoticeTable
+from register.models import FlowPeriod
 
 
 class Notices(ListPage):
@@ -42,14 +46,17 @@ class AddNotice(ActionPage[forms.NoticeForm]):
 
     def perform(self, form: forms.NoticeForm) -> str:
         values = form.cleaned_data
-        ingested = actions.ingest(
+        ingested = ingest(
             form.content,
             provider=known(values["provider"]),
             received_at=values["received_at"],
             actor=self.user,
         )
-        if ingested.status == "unchanged":
-            messages.info(self.request, _("We already have this notice."))
+        if ingested.status != "new":
+            updated = _("We already had this notice, and took in its provider or earlier time of receipt.")
+            messages.info(
+                self.request, updated if ingested.status == "updated" else _("We already have this notice.")
+            )
             return ingested.notice.get_absolute_url()
         return reverse("notices:reading", args=[ingested.notice.pk])
 
@@ -76,13 +83,19 @@ class NoticePage(OnNotice, Page):
     def context(self) -> dict[str, Any]:
         reading = self.notice.reading
         exposure = exposure_of(reading)
+        draw = partial(
+            timeline.lay_out,
+            exposure.all_lines,
+            reading.window_start,
+            reading.window_end,
+            today=timezone.localdate(),
+        )
         return {
             "notice": self.notice,
             "reading": reading,
             "exposure": exposure,
-            "timeline": timeline.lay_out(
-                exposure.all_lines, reading.window_start, reading.window_end, today=timezone.localdate()
-            ),
+            "timeline": draw(),
+            "narrow_timeline": draw(frame=timeline.NARROW),
             "decisions": self.notice.decisions.select_related("decided_by"),
         }
 
@@ -100,7 +113,7 @@ class ConfirmReading(OnNotice, ActionPage[forms.ReadingForm]):
 
     def perform(self, form: forms.ReadingForm) -> None:
         seen = form.cleaned_data["reading_seen"]
-        actions.confirm_reading(self.notice, form.values, reading_seen=seen, actor=self.user)
+        confirm_reading(self.notice, form.values, reading_seen=seen, actor=self.user)
 
 
 class NotAffected(OnNotice, ActionPage[forms.NotAffectedForm]):
@@ -111,12 +124,45 @@ class NotAffected(OnNotice, ActionPage[forms.NotAffectedForm]):
     done_message = _("Recorded. It will be reopened if the register or the reading shows more at risk.")
 
     def get_initial(self) -> dict[str, Any]:
-        if at_risk := sum(line.raises_duties for line in exposure_of(self.notice.reading).touched):
+        exposure = exposure_of(self.notice.reading)
+        if at_risk := sum(line.raises_duties for line in exposure.touched):
             self.warning = (
                 _("Flows with personal data that are not ruled out: %d. Your reason should cover them.")
                 % at_risk
             )
-        return {"reading_seen": self.notice.reading.pk}
+        return {"exposure_seen": exposure.fingerprint}
 
     def perform(self, form: forms.NotAffectedForm) -> None:
-        actions.decide_not_affected(self.notice, **form.cleaned_data, actor=self.user)
+        triage.decide_not_affected(self.notice, **form.cleaned_data, actor=self.user)
+
+
+class CorrectReceipt(OnNotice, ActionPage[forms.ReceiptForm]):
+    permission = Permission.DECIDE
+    form_class = forms.ReceiptForm
+    title = _("Correct the time of receipt")
+
+    def get_initial(self) -> dict[str, Any]:
+        return {"received_at": self.notice.received_at}
+
+    def perform(self, form: forms.ReceiptForm) -> None:
+        correct_receipt(self.notice, **form.cleaned_data, actor=self.user)
+
+
+class OverrideVerdict(OnNotice, ActionPage[forms.OverrideForm]):
+    permission = Permission.DECIDE
+    form_class = forms.OverrideForm
+    title = _("Override a verdict")
+    intro = _("A milder verdict lapses if the reading or this period is corrected. A stronger one stays.")
+
+    def load(self) -> None:
+        self.period = get_object_or_404(FlowPeriod, pk=self.kwargs["period"])
+        self.subject = f"{self.notice.reference}: {self.period}"
+
+    def get_initial(self) -> dict[str, Any]:
+        return {"sent": Verdict.POSSIBLE}
+
+    def perform(self, form: forms.OverrideForm) -> None:
+        values = form.cleaned_data
+        triage.override_verdict(
+            self.notice, self.period, sent=Verdict(values["sent"]), reason=values["reason"], actor=self.user
+        )

@@ -12,6 +12,7 @@ from core.errors import Refused
 from core.tabular import cells
 from core.tabular.reader import Column, Row, read_table
 from core.text import fold, one_line, split_list
+from core.times import ends_before_start
 
 ROW_LIMIT = 25_000
 NAME_LIMIT = 200
@@ -45,6 +46,7 @@ ROLES = {
     "sub processor": "processor",
     "subprocessor": "processor",
 }
+TOTALS = {"total", "totals", "subtotal", "grand total", "sum"}
 STILL_RUNNING = {"ongoing", "present", "current", "open", "now", "still running"}
 
 
@@ -88,10 +90,14 @@ def read_register(content: bytes, *, date_order: cells.DateOrder | None = None) 
             raise Refused(f"The file has more than the limit of {ROW_LIMIT:,} flows.")
     if not table.rows and not table.errors:
         sheet.warnings.append("The file has headings but no rows.")
+    sheet.errors.sort(key=lambda error: int(re.findall(r"\d+", error)[0]))
     return sheet
 
 
 def _add_row(sheet: Sheet, row: Row, readers: dict[str, Callable[[str], object]]) -> None:
+    if fold(row.cells["feature"]) in TOTALS and not row.cells.get("provider"):
+        sheet.warnings.append(f"Row {row.number} holds totals, and was left out.")
+        return
     values: dict[str, Any] = {}
     for key, cell in row.cells.items():
         try:
@@ -99,6 +105,9 @@ def _add_row(sheet: Sheet, row: Row, readers: dict[str, Callable[[str], object]]
         except Refused as refusal:
             sheet.errors.append(f"Row {row.number}, {HEADINGS[key]}: {refusal}")
     if len(values) < len(row.cells):
+        return
+    if ends_before_start(values.get("starts_on"), values.get("ends_on")):
+        sheet.errors.append(f"Row {row.number}, To: the flow ends before it starts.")
         return
     # Several providers or models in a cell are several flows.
     several = {key: values[key] or ("",) for key in ("provider", "model") if key in values}

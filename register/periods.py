@@ -165,6 +165,11 @@ def _fit_together(drafts: list[Draft], result: Plan) -> None:
             last_day = start - timedelta(days=1)
             result.warnings.append(f"{later} ends {_lower(earlier)} on {show_day(last_day)}.")
             earlier.facts = replace(earlier.facts, ends_on=last_day)
+            if stops_on := drafts[-1].facts.ends_on:
+                result.warnings.append(
+                    f"{later}: the flow now counts as stopped after {show_day(stops_on)}. If it still runs, "
+                    "add a row from the next day."
+                )
     furthest = drafts[0]
     for draft in drafts:
         start, end = draft.facts.starts_on or date.min, draft.facts.ends_on or date.max

@@ -8,19 +8,20 @@ from pypdf import PdfReader
 from core.access import SYSTEM
 from core.reminders import outbox
 from core.reminders.sweep import sweep
-from notices import actions as notices
+from notices.actions import reading as notices
 from register.actions.importing import import_register
 
 HEADER = "Feature,Provider,Service,Model,Data sent,People,Our role,From,To,Longest prompt (tokens)"
 REGISTER = (
     "Drafts,Larkhost,Lark Inference,wren-2.1,Ticket text,End users,Processor,2026-01-05,,8000",
-    "Contracts,Larkhost,Lark Inference,wren-2.1,Name; Bank account,Business contacts,Controller,2026-01-05,,90000",
+    "Contracts,Larkhost,Lark Inference,wren-2.1,Name; Bank account,Suppliers,Controller,2026-01-05,,90000",
     "Spam,Larkhost,Lark Inference,wren-1.4,Email address,End users,Processor,2026-01-05,,2000",
 )
 NOTICE = """Larkhost security notice
 
-Between 2 February and 11 February 2026, a cache fault in Lark Inference exposed requests to the wren-2.1 model
-to other customers. Only responses to prompts longer than 64,000 tokens contained data from other customers.
+Between 2 February and 11 February 2026, a cache fault in Lark Inference exposed requests to the wren-2.1
+model to other customers. Only responses to prompts longer than 64,000 tokens contained data from
+other customers.
 """
 MARKUP = '<img src=x onerror="alert(1)"> & <b>bold</b>'
 

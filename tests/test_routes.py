@@ -29,18 +29,21 @@ RULES = {
         incidents:incidents incidents:incident incidents:notice_panel incidents:draft incidents:report""",
     (ADMIN, LEAD, CONTRIBUTOR): """
         vendors:add_provider vendors:edit_provider vendors:add_service vendors:edit_service vendors:add_link
-        vendors:edit_link vendors:add_model_alias vendors:edit_model_alias register:import register:add_feature
-        register:edit_feature register:add_period register:correct_period register:withdraw_period notices:add
-        notices:reading incidents:open incidents:open_from_notice incidents:link_notice incidents:facts""",
+        vendors:edit_link vendors:add_model_alias vendors:edit_model_alias register:import
+        register:add_feature register:edit_feature register:add_period register:correct_period
+        register:withdraw_period notices:add notices:reading incidents:open incidents:open_from_notice
+        incidents:link_notice incidents:facts""",
     (ADMIN, LEAD, AUDITOR): "audit_log outbox",
     (ADMIN, LEAD): "add_entity edit_entity responsibilities test_alert incidents:members",
     (LEAD,): """
         register:attest register:classify notices:not_affected incidents:awareness incidents:not_a_breach
-        incidents:add_duty incidents:filing incidents:not_notifying incidents:reopen incidents:issue""",
+        incidents:add_duty incidents:filing incidents:not_notifying incidents:reopen incidents:issue
+        incidents:first_heard incidents:later_awareness notices:receipt notices:override""",
     (ADMIN,): "add_person edit_person password_link",
 }
 ALLOWED = {name: roles for roles, names in RULES.items() for name in names.split()}
-LISTS = "today audit_log outbox vendors:providers register:flows register:features notices:notices incidents:incidents"
+LISTS = """today audit_log outbox vendors:providers register:flows register:features notices:notices
+    incidents:incidents"""
 
 
 def routes(resolver=None, namespace=""):
@@ -81,6 +84,7 @@ def urls(lead, contributor, monkeypatch):
     records |= {"notice": notice, "incidents": incident, "classify": DataCategory.objects.first()}
     records |= {"add_period": period.flow.feature, "period": period, "feature": period.flow.feature}
     fixed = {"duty": incident.duties.first().pk, "entity": entity.pk, "number": 1, "token": "guessed"}
+    fixed["period"] = period.pk
     found = {}
     for name, pattern in routes():
         values = fixed | {

@@ -71,7 +71,9 @@ class Log:
         if not after:
             return False
         if version is not None and version != record.version:
-            raise Conflict(_("Someone else changed this while you were editing. Nothing was saved."))
+            raise Conflict(
+                _("Someone else changed this meanwhile. Nothing was saved: check it, and save again.")
+            )
         before = {name: getattr(record, name) for name in after}
         for name, value in after.items():
             setattr(record, name, value)

@@ -12,7 +12,10 @@ from core.times import MONTHS, check_year
 
 DateOrder = Literal["dmy", "mdy"]
 
-_WAYS_TO_SAY_UNKNOWN = {"", "n a", "na", "nan", "null", "none", "unknown", "not known", "tbd", "tbc"}
+_WAYS_TO_SAY_UNKNOWN = {
+    *("", "n a", "na", "nan", "null", "none", "unknown", "not known", "not sure", "unsure", "unclear"),
+    *("tba", "tbc", "tbd", "to be confirmed", "various", "several", "multiple", "other", "others"),
+}
 _TIME_OF_DAY = re.compile(
     r"(?:T|,? )\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[AP]M)? ?(?:Z|UTC|[+-]\d\d:?\d\d)?$", re.I
 )

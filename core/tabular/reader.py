@@ -14,6 +14,8 @@ from core.text import decode, fold
 SIZE_LIMIT = 50 * MEGABYTE
 SEPARATORS = ",;\t|"
 LINES_ABOVE_HEADER = 50
+# Excel's hint at the separator, and the fence around a table that was copied from Markdown.
+_NOT_PART_OF_TABLE = re.compile(r"\Asep=.$|^```\w*$", re.M)
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -43,7 +45,7 @@ def read_table(content: bytes, columns: Sequence[Column], *, required: Column, r
     check_size(len(content), limit=SIZE_LIMIT)
     if content.startswith(WORKBOOK_SIGNATURES):
         raise Refused("This is a workbook or an archive. Save the sheet as CSV, and import that.")
-    text = re.sub(r"\Asep=.\n", "\n", decode(content))
+    text = _NOT_PART_OF_TABLE.sub("", decode(content))
     if not text.strip():
         raise Refused("The file is empty.")
     known = {_squeeze(name): column.key for column in columns for name in (column.heading, *column.synonyms)}

@@ -7,59 +7,78 @@ from django.utils.translation import gettext_lazy as _
 
 from core import times
 from core.access import Actor, Permission
-from core.audit.log import Event, Log, acting
-from core.errors import Refused
+from core.audit.log import Log, acting
+from core.errors import Conflict, Refused
 from core.models import LegalEntity
-from incidents.actions.duties import follow_clock, let_in, raise_duties, record_decision, set_state
+from incidents.actions.duties import (
+    FINDING_CHANGED,
+    follow_clock,
+    let_in,
+    move_clock,
+    raise_duties,
+    reconsider,
+    record_decision,
+    set_state,
+    stop_awaiting_decision,
+)
 from incidents.actions.opening import require_access
 from incidents.models import Decision, Duty, Incident, Report
-
-FINDING_CHANGED = Event("incident.finding_changed", _("changed the finding on"))
 
 
 def confirm_awareness(incident: Incident, *, aware_at: datetime, reason: str, actor: Actor) -> None:
     """Record a breach and when we knew of it. Open duties count from then; filed ones stay as they were."""
-    if aware_at > timezone.now():
-        raise Refused(_("Awareness cannot be in the future."), field="aware_at")
+    _require_past(aware_at)
     with acting(actor, Permission.DECIDE) as log:
         incident.refresh_from_db()
         was_dismissed = incident.finding == Incident.Finding.NOT_A_BREACH
-        determined_at = (
-            incident.determined_at if incident.finding == Incident.Finding.BREACH else timezone.now()
-        )
-        values = {"aware_at": aware_at, "finding": Incident.Finding.BREACH, "determined_at": determined_at}
-        log.change(FINDING_CHANGED, incident, values)
+        _find_breach(log, incident, aware_at=aware_at)
         record_decision(log, incident, Decision.Kind.AWARE, reason=reason, moment=aware_at)
         if was_dismissed:
             _reopen_dismissed_duties(log, incident)
         if not incident.duties.exists():
             # A breach that touches no recorded flow is still owed to someone.
             raise_duties(log, incident, [(incident.legal_entity, "")])
-        for duty in incident.duties.filter(state=Duty.State.OPEN):
-            follow_clock(log, duty, incident)
+        follow_clock(log, incident)
 
 
-def decide_not_a_breach(incident: Incident, *, reason: str, actor: Actor) -> None:
+def confirm_later_awareness(duty: Duty, *, aware_at: datetime, reason: str, actor: Actor) -> None:
+    """When we knew of scope that was found later. It moves that duty's clock and no other."""
+    _require_past(aware_at)
+    with acting(actor, Permission.DECIDE) as log:
+        _require_open(duty)
+        if not duty.has_own_clock:
+            raise Refused(_("This duty counts from the incident's own time of awareness."))
+        _find_breach(log, duty.incident)
+        record_decision(log, duty.incident, Decision.Kind.AWARE, reason=reason, duty=duty, moment=aware_at)
+        move_clock(log, duty, aware_at, is_provisional=False)
+
+
+def decide_not_a_breach(
+    incident: Incident, *, reason: str, scope_seen: str | None = None, actor: Actor
+) -> None:
     """No personal data was compromised, so nothing is owed to anyone."""
     _require_reason(reason)
     with acting(actor, Permission.DECIDE) as log:
+        _require_same_scope(incident, scope_seen)
         log.change(
             FINDING_CHANGED,
             incident,
             {"finding": Incident.Finding.NOT_A_BREACH, "determined_at": timezone.now()},
         )
         record_decision(log, incident, Decision.Kind.NOT_A_BREACH, reason=reason)
+        stop_awaiting_decision(incident)
         for duty in incident.duties.filter(state=Duty.State.OPEN):
             set_state(log, duty, Duty.State.NOT_REQUIRED)
 
 
-def decide_not_to_notify(duty: Duty, *, reason: str, actor: Actor) -> None:
+def decide_not_to_notify(duty: Duty, *, reason: str, scope_seen: str | None = None, actor: Actor) -> None:
     """The breach is unlikely to put people at risk. That excuses the notice to the authority alone."""
     _require_reason(reason)
     if not duty.is_to_authority:
         raise Refused(_("A processor must tell its customers of a breach, whatever the risk."))
     with acting(actor, Permission.DECIDE) as log:
         _require_open(duty)
+        _require_same_scope(duty.incident, scope_seen)
         record_decision(log, duty.incident, Decision.Kind.NOT_NOTIFYING, reason=reason, duty=duty)
         set_state(log, duty, Duty.State.NOT_REQUIRED)
 
@@ -106,10 +125,7 @@ def reopen_duty(duty: Duty, *, reason: str, actor: Actor) -> None:
         if not _reopen(log, duty):
             raise Refused(_("This duty, or a newer one to the same recipient, is already open."))
         record_decision(log, duty.incident, Decision.Kind.REOPENED, reason=reason, duty=duty)
-        if duty.incident.finding == Incident.Finding.NOT_A_BREACH:
-            log.change(
-                FINDING_CHANGED, duty.incident, {"finding": Incident.Finding.UNDECIDED, "determined_at": None}
-            )
+        reconsider(log, duty.incident)
 
 
 def add_duty(incident: Incident, *, legal_entity: LegalEntity, role: str, reason: str, actor: Actor) -> None:
@@ -121,10 +137,14 @@ def add_duty(incident: Incident, *, legal_entity: LegalEntity, role: str, reason
             raise Refused(_("That duty is already open."))
         for duty in raised:
             record_decision(log, incident, Decision.Kind.DUTY_ADDED, reason=reason, duty=duty)
-        if incident.finding == Incident.Finding.NOT_A_BREACH:
-            log.change(
-                FINDING_CHANGED, incident, {"finding": Incident.Finding.UNDECIDED, "determined_at": None}
-            )
+        reconsider(log, incident)
+
+
+def _find_breach(log: Log, incident: Incident, **moments: datetime) -> None:
+    incident.refresh_from_db()
+    if incident.finding != Incident.Finding.BREACH:
+        moments["determined_at"] = timezone.now()
+    log.change(FINDING_CHANGED, incident, {"finding": Incident.Finding.BREACH, **moments})
 
 
 def _reopen_dismissed_duties(log: Log, incident: Incident) -> None:
@@ -146,7 +166,7 @@ def _reopen(log: Log, duty: Duty) -> bool:
         "filed_report": None,
     }
     set_state(log, duty, Duty.State.OPEN, **no_filing)
-    follow_clock(log, duty, incident)
+    follow_clock(log, incident)
     let_in(log, incident)
     return True
 
@@ -155,6 +175,18 @@ def _require_open(duty: Duty) -> None:
     duty.refresh_from_db()
     if not duty.is_open:
         raise Refused(_("This duty has already been closed."))
+
+
+def _require_past(aware_at: datetime) -> None:
+    if aware_at > timezone.now():
+        raise Refused(_("Awareness cannot be in the future."), field="aware_at")
+
+
+def _require_same_scope(incident: Incident, scope_seen: str | None) -> None:
+    if scope_seen is not None and scope_seen != incident.scope_mark():
+        raise Conflict(
+            _("The flows at risk or the duties changed while you were deciding. Look at them again first.")
+        )
 
 
 def _require_reason(reason: str) -> None:

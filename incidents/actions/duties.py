@@ -10,15 +10,19 @@ from core.access import Actor, Permission, may, person_behind
 from core.audit.log import Event, Log, acting
 from core.models import Assignment, LegalEntity, Responsibility, User
 from core.reminders import deadlines
+from core.times import add_elapsed
 from incidents import rules
 from incidents.models import Decision, Duty, Incident
+from notices.actions.triage import TRIAGE_REMINDERS, TRIAGE_TARGET
 
 RAISED = Event("duty.raised", _("raised the duty"))
 MOVED = Event("duty.moved", _("moved the clock of"))
 STATE_CHANGED = Event("duty.state_changed", _("changed the state of"))
+FINDING_CHANGED = Event("incident.finding_changed", _("changed the finding on"))
 MEMBER_ADDED = Event("incident.member_added", _("added a person to"))
 DECISION_EVENTS = {
     Decision.Kind.AWARE: Event("incident.aware", _("confirmed awareness of")),
+    Decision.Kind.FIRST_HEARD: Event("incident.first_heard", _("corrected when we first heard of")),
     Decision.Kind.NOT_A_BREACH: Event("incident.not_a_breach", _("decided that this is not a breach:")),
     Decision.Kind.NOT_NOTIFYING: Event("incident.not_notifying", _("decided not to notify the authority of")),
     Decision.Kind.FILED: Event("incident.filed", _("recorded a notification of")),
@@ -39,6 +43,8 @@ def raise_duties(log: Log, incident: Incident, roles: Iterable[tuple[LegalEntity
             if not earlier.filter(state=Duty.State.OPEN).exists():
                 # A closed duty is never recomputed: what is found after it starts a clock of its own.
                 raised.append(_raise(log, incident, entity, rule, has_own_clock=earlier.exists()))
+    if raised:
+        stop_awaiting_decision(incident)
     let_in(log, incident)
     return raised
 
@@ -75,15 +81,39 @@ def _raise(
     return duty
 
 
-def follow_clock(log: Log, duty: Duty, incident: Incident) -> None:
-    """Count an open duty from the incident's awareness or, until that is confirmed, from the first alert."""
-    before = {"starts_at": duty.starts_at, "due_at": duty.due_at, "is_provisional": duty.is_provisional}
-    duty.starts_at = duty.starts_at if duty.has_own_clock else incident.clock_starts_at
-    duty.due_at, duty.is_provisional = duty.rule.due_at(duty.starts_at), incident.aware_at is None
-    duty.save()
-    deadlines.move(duty.deadline, starts_at=duty.starts_at, is_provisional=duty.is_provisional)
-    if (after := {name: getattr(duty, name) for name in before}) != before:
+def follow_clock(log: Log, incident: Incident) -> None:
+    """Count open duties from awareness or, until that is confirmed, from when we first heard."""
+    for duty in incident.duties.filter(state=Duty.State.OPEN, has_own_clock=False):
+        move_clock(log, duty, incident.clock_starts_at, is_provisional=incident.aware_at is None)
+
+
+def move_clock(log: Log, duty: Duty, starts_at: datetime, *, is_provisional: bool) -> None:
+    after = {"starts_at": starts_at, "due_at": duty.rule.due_at(starts_at), "is_provisional": is_provisional}
+    before = {name: getattr(duty, name) for name in after}
+    if after != before:
+        Duty.objects.filter(pk=duty.pk).update(**after)
+        deadlines.move(duty.deadline, starts_at=starts_at, is_provisional=is_provisional)
         log.record(MOVED, duty, before=before, after=after)
+
+
+def await_decision(incident: Incident) -> None:
+    """An incident with no duty would otherwise take its notice out of the inbox and remind nobody."""
+    incident.decision_deadline = deadlines.open_deadline(
+        reference=incident.reference,
+        task=str(_("Decide whether an incident is a breach")),
+        link=incident.get_absolute_url(),
+        responsibility=Responsibility.DECIDE,
+        starts_at=incident.received_at,
+        due_at=add_elapsed(incident.received_at, TRIAGE_TARGET),
+        schedule=TRIAGE_REMINDERS,
+        is_own_target=True,
+    )
+    incident.save(update_fields=["decision_deadline"])
+
+
+def stop_awaiting_decision(incident: Incident) -> None:
+    if incident.decision_deadline and not incident.decision_deadline.closed_at:
+        deadlines.close(incident.decision_deadline)
 
 
 def set_state(log: Log, duty: Duty, state: Duty.State, **filing: object) -> None:
@@ -95,6 +125,13 @@ def set_state(log: Log, duty: Duty, state: Duty.State, **filing: object) -> None
     duty.save()
     (deadlines.reopen if duty.is_open else deadlines.close)(duty.deadline)
     log.record(STATE_CHANGED, duty, before=before, after=values)
+
+
+def reconsider(log: Log, incident: Incident) -> None:
+    """An open duty and "not a breach" cannot both stand."""
+    incident.refresh_from_db()
+    if incident.finding == Incident.Finding.NOT_A_BREACH:
+        log.change(FINDING_CHANGED, incident, {"finding": Incident.Finding.UNDECIDED, "determined_at": None})
 
 
 def record_decision(

@@ -8,7 +8,7 @@ from core.access import Actor, Permission
 from core.audit.log import Event, Log, acting
 from core.models import LegalEntity
 from core.text import distinct
-from incidents.actions.duties import raise_duties, record_decision
+from incidents.actions.duties import raise_duties, reconsider, record_decision
 from incidents.models import Decision, ExposureCopy, Incident
 from incidents.wording import suggested_facts
 from notices.exposure.result import Exposure, Line
@@ -48,8 +48,7 @@ def take_in(log: Log, incident: Incident, notice: Notice, exposure: Exposure) ->
     if is_known_incident:
         features = "; ".join(distinct([line.flow.feature for line in new_lines]))
         record_decision(log, incident, Decision.Kind.WIDENED, reason=features)
-    if incident.finding == Incident.Finding.NOT_A_BREACH:
-        log.change(FILLED, incident, {"finding": Incident.Finding.UNDECIDED, "determined_at": None})
+    reconsider(log, incident)
     entities = LegalEntity.objects.in_bulk()
     roles = dict.fromkeys(
         (entities[line.flow.entity_id or min(entities)], line.flow.role) for line in new_lines
@@ -68,7 +67,11 @@ def _fill(
     """Refresh what the product filled in. What a person wrote stays, though its lists gain what is new."""
     incident.refresh_from_db()
     facts = suggested_facts(notice.reading, exposure.touched)
-    untouched = suggested_facts(previous.reading, previous.exposure.touched) if previous else {}
+    # Once a report is issued or a decision made, someone has adopted the suggestions as they stood.
+    is_adopted = incident.reports.exists() or incident.decisions.exclude(kind=Decision.Kind.WIDENED).exists()
+    untouched = (
+        suggested_facts(previous.reading, previous.exposure.touched) if previous and not is_adopted else {}
+    )
     changes = {
         name: value
         for name, value in facts.items()

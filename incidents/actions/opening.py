@@ -8,15 +8,22 @@ from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from core.access import Actor, Permission, person_behind
+from core.access import Actor, Permission, person_behind, require
 from core.audit.log import Event, Log, acting
 from core.errors import Refused
 from core.models import LegalEntity, User
 from core.times import ends_before_start
-from incidents.actions.duties import add_members, follow_clock, let_in, raise_duties
+from incidents.actions.duties import (
+    add_members,
+    await_decision,
+    follow_clock,
+    let_in,
+    raise_duties,
+    record_decision,
+)
 from incidents.actions.exposure import take_in
-from incidents.models import Duty, Incident
-from notices.actions import hand_to_incident
+from incidents.models import Decision, Duty, Incident
+from notices.actions.triage import hand_to_incident
 from notices.loading import exposure_of
 from notices.models import Notice
 
@@ -70,15 +77,40 @@ def add_notice(incident: Incident, notice: Notice, *, actor: Actor) -> None:
         notice = Notice.objects.get(pk=notice.pk)
         incident.refresh_from_db()
         if notice.received_at < incident.received_at:
-            log.change(CHANGED, incident, {"received_at": notice.received_at})
-            for duty in incident.duties.filter(state=Duty.State.OPEN, has_own_clock=False):
-                follow_clock(log, duty, incident)
+            correct_first_heard(
+                incident, received_at=notice.received_at, reason=notice.reference, actor=actor
+            )
         exposure = exposure_of(notice.reading)
         take_in(log, incident, notice, exposure)
         if not exposure.lines and not incident.duties.exists():
             # An empty register rules nothing out.
             raise_duties(log, incident, [(incident.legal_entity, "")])
+        if not incident.duties.filter(state=Duty.State.OPEN).exists():
+            # With nothing to remind of, the notice may only leave the inbox on a privacy lead's word.
+            if incident.finding != Incident.Finding.UNDECIDED or incident.duties.exists():
+                require(actor, Permission.DECIDE)
+            elif not incident.decision_deadline:
+                await_decision(incident)
         hand_to_incident(notice)
+
+
+def correct_first_heard(incident: Incident, *, received_at: datetime, reason: str, actor: Actor) -> None:
+    if received_at > timezone.now():
+        raise Refused(_("That time is in the future."), field="received_at")
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        incident.refresh_from_db()
+        if received_at > incident.received_at:
+            require(actor, Permission.DECIDE)
+        if log.change(CHANGED, incident, {"received_at": received_at}):
+            record_decision(log, incident, Decision.Kind.FIRST_HEARD, reason=reason, moment=received_at)
+            follow_clock(log, incident)
+
+
+def follow_receipt(notice: Notice, previous: datetime, actor: Actor) -> None:
+    for incident in Incident.objects.filter(exposures__notice=notice).distinct():
+        if notice.received_at < incident.received_at or previous == incident.received_at:
+            earliest = min(copy.notice.received_at for copy in incident.current_exposures())
+            correct_first_heard(incident, received_at=earliest, reason=notice.reference, actor=actor)
 
 
 def change_facts(

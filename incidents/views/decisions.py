@@ -6,8 +6,9 @@ from django.utils.translation import gettext_lazy as _
 from core.access import Permission, require
 from core.views.base import ActionPage
 from incidents import forms
-from incidents.actions import decisions
+from incidents.actions import decisions, opening
 from incidents.views.base import OnIncident
+from notices.forms import ReceiptForm
 
 
 class ConfirmAwareness(OnIncident, ActionPage[forms.AwarenessForm]):
@@ -28,11 +29,37 @@ class ConfirmAwareness(OnIncident, ActionPage[forms.AwarenessForm]):
         decisions.confirm_awareness(self.incident, **form.cleaned_data, actor=self.user)
 
 
+class ConfirmLaterAwareness(ConfirmAwareness):
+    title = _("Confirm when we became aware of the further scope")
+    done_message = _("Awareness is recorded, and this duty counts from it.")
+
+    def get_initial(self) -> dict[str, Any]:
+        return {"aware_at": self.duty.starts_at}
+
+    def perform(self, form: forms.AwarenessForm) -> None:
+        decisions.confirm_later_awareness(self.duty, **form.cleaned_data, actor=self.user)
+
+
+class CorrectFirstHeard(OnIncident, ActionPage[ReceiptForm]):
+    permission = Permission.DECIDE
+    form_class = ReceiptForm
+    title = _("Correct when we first heard")
+
+    def get_initial(self) -> dict[str, Any]:
+        return {"received_at": self.incident.received_at}
+
+    def perform(self, form: ReceiptForm) -> None:
+        opening.correct_first_heard(self.incident, **form.cleaned_data, actor=self.user)
+
+
 class ReasonedDecision(OnIncident, ActionPage[forms.ReasonForm]):
     permission = Permission.DECIDE
-    form_class = forms.ReasonForm
+    form_class: type[forms.ReasonForm] = forms.ClosingForm
     submit_label = _("Record the decision")
     done_message = _("The decision is recorded.")
+
+    def get_initial(self) -> dict[str, Any]:
+        return {"scope_seen": self.incident.scope_mark()}
 
 
 class NotABreach(ReasonedDecision):
@@ -58,6 +85,7 @@ class NotNotifying(ReasonedDecision):
 
 
 class Reopen(ReasonedDecision):
+    form_class = forms.ReasonForm
     title = _("Reopen this duty")
     intro = _("Its clock and its reminders carry on. The history keeps what was recorded before.")
 

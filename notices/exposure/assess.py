@@ -113,12 +113,24 @@ class _Assessor:
             ]
         if direct:
             return direct
+        if self._names_their_product(flow, self.provider):
+            return [
+                Check(Verdict.POSSIBLE, f"Its service, {flow.service}, is one of {self.provider.name}'s.")
+            ]
         reason = f"Another provider: {flow.provider}"
         if flow.provider_id in self.excluded_chains:
             reason += f", whose link to {self.provider.name} is for another service or other dates"
         elif flow.provider_id not in self.with_links:
             reason += " (subprocessors not recorded)"
         return [Check(Verdict.RULED_OUT, f"{reason}.")]
+
+    def _names_their_product(self, flow: FlowFacts, provider: KnownProvider) -> bool:
+        """The provider may be a nickname, or the model's maker. One word, such as API, shows nothing."""
+        service = provider.service(flow.service) if len(flow.service.split()) > 1 else None
+        if service is None or self.register.providers[flow.provider_id or 0].service(flow.service):
+            return False
+        check = check_name("service", flow.service, self.scope.services, provider.compare_services)
+        return check is None or check.verdict != Verdict.RULED_OUT
 
     def _direct(self, flow: FlowFacts, provider: KnownProvider) -> list[Check]:
         own = self.register.providers[flow.provider_id or 0]

@@ -1,5 +1,6 @@
 """An exposure, and the JSON copy of it that a decision keeps."""
 
+import hashlib
 from collections import defaultdict
 from dataclasses import asdict, dataclass
 from datetime import date
@@ -23,6 +24,7 @@ class FlowFacts:
 
     feature: str
     flow_id: int | None = None
+    period_id: int | None = None
     feature_id: int | None = None
     entity_id: int | None = None
     time_zone: str = "UTC"
@@ -91,6 +93,11 @@ class Exposure:
         for line in earlier.all_lines:
             seen[line.flow.flow_id].append(line)
         return [line for line in self.touched if not any(old.covers(line) for old in seen[line.flow.flow_id])]
+
+    @property
+    def fingerprint(self) -> str:
+        """Lets a form say which exposure the person was looking at."""
+        return hashlib.sha256(repr(self.touched).encode()).hexdigest()
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self, dict_factory=lambda pairs: {name: _to_json(value) for name, value in pairs})

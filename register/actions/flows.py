@@ -34,6 +34,9 @@ def add_period(feature: Feature, values: Mapping[str, Any], *, actor: Actor) -> 
             raise Refused(
                 _("This flow already has a period with that start. Correct that one."), field="starts_on"
             )
+        if values.get("ends_on") and any(draft.stored for draft in batch.plan.drafts):
+            message = _("This flow is recorded as still running then. Correct or end that period first.")
+            raise Refused(message, field="ends_on")
         batch.store()
     return batch.plan.warnings
 

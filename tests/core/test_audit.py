@@ -114,7 +114,8 @@ def test_after_every_migration_the_database_still_refuses_changes(statement):
             [
                 "DELETE FROM core_auditdetails WHERE entry_id > 9",
                 "DELETE FROM core_auditentry WHERE sequence > 9",
-                "UPDATE core_audithead SET sequence = 9, hash = (SELECT hash FROM core_auditentry WHERE sequence = 9)",
+                "UPDATE core_audithead SET sequence = 9",
+                "UPDATE core_audithead SET hash = (SELECT hash FROM core_auditentry WHERE sequence = 9)",
             ],
             "entry 9 ends the chain, but this installation did not sign it",
         ),

@@ -95,7 +95,7 @@ def test_a_save_over_a_newer_change_is_stopped_and_shown(lead, browser_of):
 
     stopped = browser.post(url, stale)
     assert "Someone else changed this" in stopped.text
-    assert "The saved value is now: “Theirs Ltd”" in stopped.text
+    assert "They changed this too, to: “Theirs Ltd”" in stopped.text
     assert LegalEntity.main().name == "Theirs Ltd"
 
     browser.post(url, form_data(stopped))

@@ -13,7 +13,8 @@ from core.errors import Refused
 from core.models import LegalEntity, Responsibility
 from incidents.actions import decisions, opening
 from incidents.models import Incident
-from tests.helpers import HEADER, NOTICE, REGISTER, confirm, ingest, load, remind
+from notices.actions.reading import correct_receipt
+from tests.helpers import HEADER, NOTICE, REGISTER, confirm, form_data, ingest, load, remind, submit
 
 HOUR = timedelta(hours=1)
 NEW_FLOW = "Payroll,Larkhost,Lark Inference,wren-2.1,Salary,Employees,Controller,2026-01-05,,10"
@@ -34,7 +35,7 @@ def test_an_incident_is_filled_from_the_exposure_and_counts_from_receipt(inciden
     assert (authority.due_at, authority.is_provisional) == (timezone.now() + 67 * HOUR, True)
     assert (authority.rule_id, authority.rule_version) == ("eu_gdpr.authority", 1)
     assert (customers.due_at, customers.deadline.is_own_target) == (None, True)
-    assert (incident.people, incident.categories) == (["Business contacts"], ["Bank account", "Name"])
+    assert (incident.people, incident.categories) == (["Suppliers"], ["Bank account", "Name"])
     assert str(incident.began) == "2026-02-02"
 
 
@@ -190,3 +191,70 @@ def test_the_command_opens_once_and_refuses_future_awareness_whole(db, clock, ca
         ("authority", "2026-03-09T09:00:00+00:00", False),
         ("customers", None, False),
     ]
+
+
+@pytest.mark.parametrize("page", ["not_a_breach", "not_notifying"])
+def test_a_decision_does_not_cover_a_flow_found_while_its_form_was_open(incident, lead, browser_of, page):
+    arguments = [incident.pk, incident.duties.first().pk][: 1 + (page == "not_notifying")]
+    browser, url = browser_of(lead), reverse(f"incidents:{page}", args=arguments)
+    stale = form_data(browser.get(url)) | {"reason": "Test data only"}
+    load(NEW_FLOW)
+
+    stopped = browser.post(url, stale)
+    assert "changed while you were deciding" in stopped.text
+    assert incident.duties.first().is_open
+    browser.post(url, form_data(stopped))
+    assert not incident.duties.first().is_open
+
+
+def test_awareness_of_later_scope_moves_its_own_duty_and_no_other(clock, incident, lead, browser_of):
+    first_aware = timezone.now()
+    decisions.confirm_awareness(incident, aware_at=first_aware, reason="The notice", actor=lead)
+    decisions.record_filing(incident.duties.first(), filed_at=first_aware, method="Web form", actor=lead)
+    clock.shift(20 * HOUR)
+    load(NEW_FLOW)
+    browser = browser_of(lead)
+    url = browser.get(incident.get_absolute_url()).context["step"].url
+    submit(browser, url, aware_at_day="2026-03-07", aware_at_time="12:00", reason="Payroll told us")
+
+    _, later, customers = incident.duties.all()
+    assert (later.due_at, later.is_provisional) == (first_aware + (18 + 72) * HOUR, False)
+    assert customers.starts_at == Incident.objects.get().aware_at == first_aware
+
+
+def test_an_incident_with_no_duty_reminds_the_decider_until_they_decide(clock, decider, contributor, mail):
+    load(REGISTER[2])
+    incident = opening.open_from_notice(ingest(), actor=contributor)
+    remind()
+    decisions.decide_not_a_breach(incident, reason="Another model", actor=decider)
+    clock.shift(10 * HOUR)
+    remind()
+    assert [(message.to, "Decide whether" in message.subject) for message in mail] == [
+        ([decider.email], True)
+    ]
+    with pytest.raises(PermissionDenied):
+        opening.add_notice(incident, ingest(f"Again: {NOTICE}"), actor=contributor)
+
+
+def test_correcting_the_receipt_moves_a_provisional_clock_and_only_a_lead_may_delay_it(
+    incident, lead, contributor
+):
+    notice = ingest(received_at=timezone.now() - 10 * HOUR)
+    assert incident.duties.first().due_at == timezone.now() + 62 * HOUR
+    with pytest.raises(PermissionDenied):
+        correct_receipt(notice, received_at=timezone.now(), reason="A slip", actor=contributor)
+    correct_receipt(notice, received_at=timezone.now(), reason="A slip", actor=lead)
+    assert incident.duties.first().due_at == timezone.now() + 72 * HOUR
+
+
+def test_after_a_conflict_a_second_save_keeps_both_people_s_work(incident, lead, browser_of):
+    browser, url = browser_of(lead), reverse("incidents:facts", args=[incident.pk])
+    stale = form_data(browser.get(url)) | {"measures": "Mine"}
+    submit(
+        browser, url, consequences="Theirs,\r\n\r\nin two paragraphs", people="Staff", ended_day="2026-02-20"
+    )
+
+    browser.post(url, form_data(browser.post(url, stale)))
+    incident.refresh_from_db()
+    assert (incident.measures, incident.consequences) == ("Mine", "Theirs,\n\nin two paragraphs")
+    assert (incident.people, str(incident.ended)) == (["Staff"], "2026-02-20")

@@ -189,3 +189,10 @@ def test_forgetting_a_fact_never_clears_a_flow(flow, data, direction):
 def test_a_stored_copy_reads_back_the_same():
     original = exposure({"categories": ("Name",)}, {"concerns_account": True})
     assert Exposure.from_json(original.as_json()) == original
+
+
+def test_the_provider_s_product_under_another_provider_s_name_is_not_cleared():
+    providers = PROVIDERS | {1: replace(PROVIDERS[1], services=(KnownService("Edge Inference"),))}
+    flow = replace(FLOW, provider_id=2, service="Edge Inference")
+    scope = replace(SCOPE, services=("Edge Inference",))
+    assert assess(scope, Register([flow], providers), is_confirmed=True).lines[0].sent == POSSIBLE

@@ -10,8 +10,11 @@ from django.utils import timezone
 from core import files, pdf
 from core.access import SYSTEM
 from core.errors import Refused
-from notices import actions
+from notices.actions import reading as actions
+from notices.actions import triage
+from notices.loading import exposure_of
 from notices.models import Notice
+from register.models import FlowPeriod
 from tests.helpers import NOTICE, REGISTER, confirm, form_data, ingest, load, remind, submit
 from vendors.actions import save_link
 from vendors.models import Provider, SubprocessorLink
@@ -138,7 +141,8 @@ def test_confirming_over_someone_else_s_reading_is_stopped(lead, browser_of):
 
 
 def dismiss(notice, lead):
-    actions.decide_not_affected(notice, reason="Not our model", reading_seen=notice.reading.pk, actor=lead)
+    seen = exposure_of(notice.reading).fingerprint
+    triage.decide_not_affected(notice, reason="Not our model", exposure_seen=seen, actor=lead)
 
 
 def test_a_waiting_notice_reminds_until_a_person_decides(clock, lead, mail):
@@ -166,3 +170,30 @@ def test_not_affected_is_reopened_only_when_more_is_at_risk(lead):
     assert reopened.status == Notice.Status.WAITING
     assert reopened.deadline.closed_at is None
     assert len(reopened.decisions.get().exposure["lines"]) == 3
+
+
+def test_not_affected_does_not_cover_a_flow_found_while_its_form_was_open(lead, browser_of):
+    notice = ingest(NOTICE.replace("wren-2.1", "wren-9.0"))
+    confirm(notice, lead)
+    browser, url = browser_of(lead), reverse("notices:not_affected", args=[notice.pk])
+    stale = form_data(browser.get(url)) | {"reason": "Not our model"}
+    load("Payroll,Larkhost,,wren-9.0,Salary,,,,,")
+    assert "changed while you were deciding" in browser.post(url, stale).text
+    assert Notice.objects.get().status == Notice.Status.WAITING
+
+
+def test_a_milder_override_lapses_with_the_reading_and_a_stronger_one_stays(lead, browser_of):
+    def verdicts():
+        return [line.sent for line in exposure_of(Notice.objects.get().reading).lines]
+
+    notice, browser = ingest(), browser_of(lead)
+    drafts, _, spam = FlowPeriod.objects.order_by("pk")
+    for period, sent in ((drafts, "ruled_out"), (spam, "in_scope")):
+        submit(
+            browser, reverse("notices:override", args=[notice.pk, period.pk]), sent=sent, reason="Our logs"
+        )
+    assert verdicts() == ["ruled_out", "in_scope", "in_scope"]
+    assert "Set by Lead" in browser.get(notice.get_absolute_url()).text
+
+    confirm(notice, lead)
+    assert verdicts() == ["in_scope", "in_scope", "in_scope"]

@@ -8,7 +8,7 @@ import pytest
 
 from core.access import SYSTEM
 from core.times import day_of
-from notices import actions
+from notices.actions import reading as actions
 from notices.loading import exposure_of
 from register.actions.importing import import_register
 

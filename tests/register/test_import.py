@@ -49,6 +49,15 @@ def test_a_later_start_ends_the_open_period():
     assert dates() == [("2026-01-01", "2026-02-28"), ("2026-03-01", "None")]
 
 
+def test_a_row_that_stops_a_running_flow_says_so():
+    load("Chat,OpenAI,2026-01-01,", header=DATED)
+    assert "stopped after 31 Mar 2026" in load("Chat,OpenAI,2026-03-01,2026-03-31", header=DATED).warnings[1]
+
+
+def test_a_totals_row_and_a_markdown_fence_are_no_features():
+    assert counts(load(*REGISTER, "Total,,,,,,,,,100000", "```", header=f"```csv\n{HEADER}")) == (3, 0, 0)
+
+
 def test_any_other_overlap_names_both_rows():
     result = load("Chat,OpenAI,2026-01-01,2026-03-01", "Chat,openai,2026-03-01,", header=DATED)
     assert result.errors[0].startswith("Row 3 overlaps row 2")
@@ -101,7 +110,7 @@ def test_subprocessors_are_added_with_an_unknown_start_and_never_removed():
         (",Larkhost,,,,,,,,", "Row 5, Feature: it is empty"),
         ("X,Larkhost,,,,,Owner,,,", "Row 5, Our role: “Owner” is neither"),
         ("X,Larkhost,,,,,,2026-02-30,,", "Row 5, From: “2026-02-30” is not a date"),
-        ("X,Larkhost,,,,,,2026-02-02,2026-02-01,", "Row 5 ends on 1 Feb 2026, before it starts"),
+        ("X,Larkhost,,,,,,2026-02-02,2026-02-01,", "Row 5, To: the flow ends before it starts"),
         ("X,Larkhost,,,,,,,,many", "Row 5, Longest prompt (tokens): “many”"),
         ("X" * 201 + ",Larkhost,,,,,,,,", "longer than 200 characters"),
         ("X,Larkhost", "Row 5 is cut short"),

@@ -71,3 +71,14 @@ def test_lists_search_without_case_or_accents_and_export_every_page(browser):
 
     export = b"".join(browser.get(url, {"q": "resume", "export": "csv"}).streaming_content)
     assert len(export.splitlines()) == 61
+
+
+def test_a_past_period_added_by_form_does_not_stop_a_running_flow(browser):
+    running = period_of("Spam")
+    route = {"provider": "Larkhost", "service": "Lark Inference", "model": "wren-1.4"}
+    url = reverse("register:add_period", args=[running.flow.feature_id])
+    assert (
+        "still running then"
+        in submit(browser, url, **route, starts_on="2026-02-01", ends_on="2026-02-09").text
+    )
+    assert period_of("Spam") == running

@@ -14,11 +14,17 @@ from incidents.serializers import IncidentSerializer
 from notices.models import Notice
 
 
+def notice_number(text: str) -> int:
+    return int(text.upper().removeprefix("NOTICE-"))
+
+
 class Command(BaseCommand):
     help = "Open an incident from a notice and start its clock, or show the incident that it already has."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--notice", type=int, required=True, metavar="ID")
+        parser.add_argument(
+            "--notice", type=notice_number, required=True, metavar="ID", help="such as 2 or NOTICE-2"
+        )
         parser.add_argument(
             "--aware-at", type=time_argument, metavar="TIME", help="without it the clock is provisional"
         )

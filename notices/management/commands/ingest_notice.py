@@ -6,7 +6,7 @@ from core.access import SYSTEM
 from core.commands import BaseCommand, time_argument
 from core.disk import read_limited
 from core.text import clean, one_line
-from notices.actions import Ingested, ingest
+from notices.actions.reading import Ingested, ingest
 from notices.exposure.result import Exposure
 from notices.formats import SIZE_LIMIT
 from notices.loading import exposure_of
