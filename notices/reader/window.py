@@ -47,7 +47,7 @@ _BARE_LABEL = re.compile(r"(?:^|\| )(?:\w+ )?(?:start|end|began|from|until|to)\w
 _BEGINS = cues.any_of(
     r"introduc\w+ (?:\w+ ){0,3}(?:bug|flaw|fault|defect|issue|regression|vulnerability|misconfiguration)",
     r"(?:bug|flaw|fault|defect|issue|regression|exposure|leak\w*|window) (?:\w+ ){0,2}"
-    r"(?:introduced|beg[ai]ns?|start(?:s|ed)|opens|present)",
+    r"(?:introduced|beg[ai]ns?|start(?:s|ed)|opens|present|shipped|deployed|went live)",
     r"(?:faulty|defective|buggy|vulnerable|misconfigured) (?:\w+ ){1,3}(?:deployed|released|shipped|live)",
     r"(?:first|earliest) (?:\w+ )?(?:affected|exposure|exposed|leak\w*)",
 )

@@ -111,3 +111,7 @@ def test_services_differ_only_when_both_are_known_and_separate(ours, expected):
 )
 def test_regions_differ_only_when_both_are_known_and_disjoint(ours, named, expected):
     assert compare_regions(ours, named) == expected
+
+
+def test_a_remark_in_brackets_makes_no_other_model():
+    assert compare_models("wren-2.1 (max context)", "Wren 2.1") == Match.SAME

@@ -137,6 +137,8 @@ def _alternatives(name: str) -> list[str]:
     for part in _ALTERNATIVES.split(_tidy(name)):
         has_several = sum(word in FAMILIES for word in fold(part).split()) > 1
         parts += _NEXT_FAMILY.split(part) if has_several else [part]
+    # Brackets may hold a variant or a mere remark, so the name counts with them and without.
+    parts += [part.partition("(")[0] for part in parts if "(" in part]
     return [part for part in parts if part.strip()] or [name]
 
 
