@@ -23,6 +23,14 @@ class Scheduler(beat.Scheduler):
         self.report_alive()
         return super().tick(*args, **kwargs)
 
+    def apply_async(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().apply_async(*args, **kwargs)
+        except beat.SchedulingError as error:
+            # Celery would log this and keep a connection that may never work again. A restart gets a new one.
+            logger.error("Beat cannot use the broker: %s", error)
+            raise SystemExit from error
+
     def make_everything_due(self) -> None:
         """Catch up at start, and after the clock went back: beat would idle until it returned."""
         for entry in self.schedule.values():

@@ -14,7 +14,7 @@ Usage: breachclock COMMAND [OPTIONS]
   open_incident    Open an incident from a notice and start its clock
   incident_report  Write a draft of the report to the authority
   verify_audit     Check that the audit log is whole
-  changepassword   Set the password of a person who is locked out
+  password_link    Print a link with which a locked-out person chooses a password
   replace_keys     Carry on after the installation's keys were lost or exposed
 
 `breachclock COMMAND --help` describes each one, and `breachclock help` lists Django's own as well.

@@ -172,6 +172,9 @@ DEFAULT_FROM_EMAIL = env.str("BREACHCLOCK_FROM_EMAIL", default="") or "Breachclo
 CELERY_BROKER_URL = (
     env.str("CELERY_BROKER_URL", default="") or f"sqla+sqlite:///{DATA_DIR / 'broker.sqlite3'}"
 )
+if CELERY_BROKER_URL.startswith("sqla"):
+    # Otherwise a worker would go on reading a broker file that has been deleted.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"pool_recycle": 10}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "general"

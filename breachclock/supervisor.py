@@ -80,6 +80,9 @@ class Supervisor:
         running = [service.process for service in self.services if service.process]
         for process in running:
             process.terminate()
+        # The terminal may be what went away.
+        with contextlib.suppress(OSError):
+            sys.stderr.write("Stopping.\n")
         give_up_at = time.monotonic() + STOP_GRACE_SECONDS
         for process in running:
             with contextlib.suppress(subprocess.TimeoutExpired):

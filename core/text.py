@@ -9,6 +9,7 @@ from core.errors import Refused
 # Soft hyphens, zero-width marks and direction marks, which copying from a page brings along.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f]")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -52,7 +53,7 @@ def clean(text: str) -> str:
     """One kind of line ending, and no invisible or control characters."""
     text = re.sub("\r+\n|[\r\x0b\x0c\x85\u2028\u2029]", "\n", text)
     text = text.encode(errors="replace").decode()
-    return unicodedata.normalize("NFC", _CONTROL.sub("", _INVISIBLE.sub("", text)))
+    return unicodedata.normalize("NFC", _CONTROL.sub("", _INVISIBLE.sub("", _COLOUR_CODE.sub("", text))))
 
 
 def one_line(text: str) -> str:

@@ -103,5 +103,5 @@ class ReceiptForm(Form):
 
 
 class OverrideForm(Form):
-    sent = forms.ChoiceField(label=_("Our data was"), choices=lambda: list(LABELS.items()))
+    sent = forms.ChoiceField(label=_("Verdict on what we sent"), choices=lambda: list(LABELS.items()))
     reason = reason_field(_("Why?"), _("This is shown with the verdict, under your name."))

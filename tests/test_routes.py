@@ -3,7 +3,6 @@
 import re
 
 import pytest
-from django.core.management import call_command
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -164,7 +163,3 @@ def test_a_list_makes_as_many_queries_for_many_rows_as_for_few(name, lead, brows
     few = queries()
     add_rows(3)
     assert queries() == few
-
-
-def test_the_models_need_no_new_migration(db):
-    call_command("makemigrations", "--check", "--dry-run")

@@ -25,7 +25,7 @@ from notices.models import Notice, Reading
 from vendors.actions import find_or_add_provider
 
 RECEIVED = Event("notice.received", _("added the notice"))
-READING_PROPOSED = Event("reading.proposed", _("proposed a reading of"))
+READING_PROPOSED = Event("reading.proposed", _("was offered a reading of"))
 READING_CONFIRMED = Event("reading.confirmed", _("confirmed the reading of"))
 RECEIPT_CORRECTED = Event("notice.receipt_corrected", _("corrected the time of receipt of"))
 

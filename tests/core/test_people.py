@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from django.core.management import CommandError, call_command
 from django.test import Client
 from django.urls import reverse
 
@@ -105,3 +106,10 @@ def test_a_save_over_a_newer_change_is_stopped_and_shown(lead, browser_of):
 def test_the_law_must_fit_a_known_authority(lead, browser_of):
     url = reverse("edit_entity", args=[LegalEntity.main().pk])
     assert "applies the UK GDPR" in submit(browser_of(lead), url, name="Acme", authority="ICO").text
+
+
+def test_a_locked_out_administrator_gets_a_link_from_the_command_line(lead, client, capsys):
+    call_command("password_link", "Lead@example.com")
+    assert client.post(capsys.readouterr().out.strip(), PASSWORD).url == "/"
+    with pytest.raises(CommandError, match="Nobody who can sign in"):
+        call_command("password_link", "nobody@example.com")

@@ -1,0 +1,12 @@
+from typing import Any
+
+from core.commands import BaseCommand
+from core.errors import Refused
+
+
+class Command(BaseCommand):
+    help = "Not used: Breachclock has roles, and no superuser."
+    needs_installation = False
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        raise Refused("Run `breachclock serve`. It prints a one-time link that creates the administrator.")

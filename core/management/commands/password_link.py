@@ -1,0 +1,21 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from core.access import SYSTEM
+from core.actions.people import make_password_link
+from core.commands import BaseCommand
+from core.errors import Refused
+from core.models import User
+
+
+class Command(BaseCommand):
+    help = "Print a one-time link with which a person chooses a new password."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("email")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        person = User.objects.filter(email=options["email"].lower(), is_active=True).first()
+        if person is None:
+            raise Refused(f"Nobody who can sign in has the address {options['email']}.")
+        self.stdout.write(make_password_link(person, actor=SYSTEM))
