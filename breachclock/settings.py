@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import django_stubs_ext
 import environ
@@ -124,6 +124,8 @@ if _database_url := env.str("DATABASE_URL", default=""):
     if urlsplit(_database_url).scheme not in ("postgres", "postgresql"):
         raise ImproperlyConfigured("DATABASE_URL must look like postgres://user:password@host/database.")
     _database = env.db_url_config(_database_url)
+    # PostgreSQL's URLs give a socket's folder as a percent-encoded host.
+    _database["HOST"] = unquote(_database["HOST"])
     _database.setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 else:
     _database["OPTIONS"] = {
