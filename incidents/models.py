@@ -46,6 +46,9 @@ class Incident(Editable):
     provider_knew = BoundField(_("provider knew"), null=True)
     published = BoundField(_("notice published"), null=True)
     received_at = models.DateTimeField(_("first heard"))
+    reported_at = models.DateTimeField(
+        null=True, editable=False, help_text="First heard, as a person gave it."
+    )
     aware_at = models.DateTimeField(_("aware"), null=True)
     determined_at = models.DateTimeField(null=True)
     decision_deadline = models.OneToOneField(
@@ -124,6 +127,7 @@ class Duty(models.Model):
         OPEN = "open", _("Open")
         FILED = "filed", _("Done")
         NOT_REQUIRED = "not_required", _("Not required")
+        DISMISSED = "dismissed", _("Not a breach")
 
     incident = models.ForeignKey(Incident, models.PROTECT, related_name="duties")
     legal_entity = models.ForeignKey(LegalEntity, models.PROTECT, related_name="+")

@@ -7,17 +7,28 @@ from django.utils.translation import gettext as _
 
 from core import times
 from core.text import distinct
+from incidents.models import ExposureCopy
 from notices.exposure.result import Line
 from notices.models import Reading
 
 
-def suggested_facts(reading: Reading, lines: Sequence[Line]) -> dict[str, Any]:
+def suggested_facts(copies: Sequence[ExposureCopy]) -> dict[str, Any]:
+    readings = [copy.reading for copy in copies]
+    starts = [reading.window_start for reading in readings if reading.window_start]
+    ends = [reading.window_end for reading in readings if reading.window_end]
+    is_disclosure = any(reading.crossed_tenants or reading.concerns_account for reading in readings)
+    return {
+        "began": min(starts, key=times.day_of, default=None),
+        "ended": max(ends, key=times.day_of, default=None),
+        "description": "\n\n".join(distinct([_describe(reading) for reading in readings])),
+        "kinds": ["confidentiality"] if is_disclosure else [],
+        **lists_of([line for copy in copies for line in copy.exposure.touched]),
+    }
+
+
+def lists_of(lines: Sequence[Line]) -> dict[str, list[str]]:
     flows = [line.flow for line in lines if is_for_authority(line)]
     return {
-        "began": reading.window_start,
-        "ended": reading.window_end,
-        "description": _describe(reading),
-        "kinds": ["confidentiality"] if reading.crossed_tenants or reading.concerns_account else [],
         "people": distinct([name for flow in flows for name in flow.people]),
         "categories": distinct([name for flow in flows for name in flow.categories]),
     }

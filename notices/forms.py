@@ -48,6 +48,9 @@ class ReadingForm(MergingForm):
     reading_seen = forms.IntegerField(widget=forms.HiddenInput)
     is_security = field_for(Reading, "is_security", required=False)
     provider = ProviderNameField(label=_("Provider"), required=False)
+    other_providers = ListField(
+        label=_("Other providers involved"), required=False, help_text=_("Flows to them count as possible.")
+    )
     services = ListField(label=_("Services"), required=False, help_text=_("Blank means any."))
     model_names = ListField(
         label=_("Models"), required=False, help_text=_("Blank means any. Separate several with semicolons.")

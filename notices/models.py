@@ -62,6 +62,7 @@ class Reading(models.Model):
     notice = models.ForeignKey(Notice, models.PROTECT, related_name="readings")
     is_security = models.BooleanField(_("It reports a security incident"))
     provider = models.ForeignKey(Provider, models.PROTECT, null=True, related_name="+")
+    other_providers = models.JSONField(default=list)
     services = models.JSONField(default=list)
     model_names = models.JSONField(default=list)
     regions = models.JSONField(default=list)

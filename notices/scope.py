@@ -18,6 +18,8 @@ class Scope:
 
     is_security: bool = True
     provider_id: int | None = None
+    other_providers: tuple[str, ...] = ()
+    """Others that were involved, such as the provider's supplier. Their flows are never cleared by name."""
     services: tuple[str, ...] = ()
     model_names: tuple[str, ...] = ()
     regions: tuple[str, ...] = ()

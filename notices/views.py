@@ -10,7 +10,6 @@ from django.utils.translation import gettext_lazy as _
 
 from core.access import Permission
 from core.listing import ListPage
-from core.tabular.cells import known
 from core.views.base import ActionPage, Guarded, Page
 from notices import forms, timeline
 from notices.actions import triage
@@ -48,7 +47,7 @@ class AddNotice(ActionPage[forms.NoticeForm]):
         values = form.cleaned_data
         ingested = ingest(
             form.content,
-            provider=known(values["provider"]),
+            provider=values["provider"],
             received_at=values["received_at"],
             actor=self.user,
         )

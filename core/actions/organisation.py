@@ -16,6 +16,7 @@ ENTITY_CHANGED = Event("legal_entity.changed", _("changed the legal entity"))
 ASSIGNED = Event("responsibility.assigned", _("changed who"))
 
 reassigned: Hook[[Actor]] = Hook()
+"""A responsibility changed hands, or the roles of someone who may hold one changed."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def assign(appointments: Mapping[Responsibility, Appointment], *, actor: Actor) 
                 {"holder": appointment.holder, "deputy": appointment.deputy},
                 version=appointment.version,
             )
-        reassigned.run(actor)
+        log.announce(reassigned)
 
 
 def can_hold(person: User, responsibility: Responsibility) -> bool:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core import sign_in_links
 from core.access import SYSTEM, Actor, Permission
-from core.actions.organisation import check_can_hold
+from core.actions.organisation import check_can_hold, reassigned
 from core.audit.log import Event, acting
 from core.errors import Refused
 from core.models import Assignment, Message, Responsibility, Role, User
@@ -56,6 +56,7 @@ def change_person(
         log.change(CHANGED, person, changes, version=version)
         if not User.objects.filter(is_active=True, is_administrator=True).exists():
             raise Refused(_("At least one administrator must be able to sign in."))
+        log.announce(reassigned)
         if not person.is_active:
             retire(Message.objects.filter(person=person, is_current=True))
 

@@ -29,12 +29,9 @@ def confirm_awareness(incident: Incident, *, aware_at: datetime, reason: str, ac
     """Record a breach and when we knew of it. Open duties count from then; filed ones stay as they were."""
     _require_past(aware_at)
     with acting(actor, Permission.DECIDE) as log:
-        incident.refresh_from_db()
-        was_dismissed = incident.finding == Incident.Finding.NOT_A_BREACH
         _find_breach(log, incident, aware_at=aware_at)
         record_decision(log, incident, Decision.Kind.AWARE, reason=reason, moment=aware_at)
-        if was_dismissed:
-            _reopen_dismissed_duties(log, incident)
+        _reopen_dismissed_duties(log, incident)
         if not incident.duties.exists():
             # A breach that touches no recorded flow is still owed to someone.
             raise_duties(log, incident, [(incident.legal_entity, "")])
@@ -68,7 +65,7 @@ def decide_not_a_breach(
         record_decision(log, incident, Decision.Kind.NOT_A_BREACH, reason=reason)
         stop_awaiting_decision(incident)
         for duty in incident.duties.filter(state=Duty.State.OPEN):
-            set_state(log, duty, Duty.State.NOT_REQUIRED)
+            set_state(log, duty, Duty.State.DISMISSED)
 
 
 def decide_not_to_notify(duty: Duty, *, reason: str, scope_seen: str | None = None, actor: Actor) -> None:
@@ -137,7 +134,6 @@ def add_duty(incident: Incident, *, legal_entity: LegalEntity, role: str, reason
             raise Refused(_("That duty is already open."))
         for duty in raised:
             record_decision(log, incident, Decision.Kind.DUTY_ADDED, reason=reason, duty=duty)
-        reconsider(log, incident)
 
 
 def _find_breach(log: Log, incident: Incident, **moments: datetime) -> None:
@@ -148,8 +144,15 @@ def _find_breach(log: Log, incident: Incident, **moments: datetime) -> None:
 
 
 def _reopen_dismissed_duties(log: Log, incident: Incident) -> None:
-    for duty in incident.duties.filter(state=Duty.State.NOT_REQUIRED).order_by("-pk"):
-        _reopen(log, duty)
+    """It is a breach after all, so whatever "not a breach" closed is owed again, on the original clock."""
+    for duty in incident.duties.filter(state=Duty.State.DISMISSED):
+        siblings = incident.duties.filter(
+            legal_entity=duty.legal_entity, recipient=duty.recipient, pk__gt=duty.pk
+        )
+        if siblings.filter(state=Duty.State.FILED).exists():
+            continue
+        if not _reopen(log, duty) and not duty.has_own_clock:
+            siblings.filter(state=Duty.State.OPEN).update(has_own_clock=False)
 
 
 def _reopen(log: Log, duty: Duty) -> bool:

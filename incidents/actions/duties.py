@@ -37,14 +37,18 @@ RESPONSIBLE = {"authority": Responsibility.DECIDE, "customers": Responsibility.T
 def raise_duties(log: Log, incident: Incident, roles: Iterable[tuple[LegalEntity, str]]) -> list[Duty]:
     """See that each entity has an open duty for what its role owes. An unknown role is blank."""
     raised = []
+    was_dismissed = incident.finding == Incident.Finding.NOT_A_BREACH
     for entity, role in roles:
         for rule in rules.rules_for(law=entity.law, role=role, on=incident.clock_starts_at.date()):
             earlier = incident.duties.filter(legal_entity=entity, recipient=rule.recipient)
             if not earlier.filter(state=Duty.State.OPEN).exists():
                 # A closed duty is never recomputed: what is found after it starts a clock of its own.
-                raised.append(_raise(log, incident, entity, rule, has_own_clock=earlier.exists()))
+                raised.append(
+                    _raise(log, incident, entity, rule, has_own_clock=was_dismissed or earlier.exists())
+                )
     if raised:
         stop_awaiting_decision(incident)
+        reconsider(log, incident)
     let_in(log, incident)
     return raised
 
@@ -164,7 +168,7 @@ def add_members(log: Log, incident: Incident, people: Iterable[User]) -> None:
 
 
 def let_responsible_people_in(actor: Actor) -> None:
-    with acting(actor, Permission.ORGANISE) as log:
+    with acting(actor, Permission.READ) as log:
         for incident in Incident.objects.filter(duties__state=Duty.State.OPEN).distinct():
             let_in(log, incident)
 

@@ -8,9 +8,9 @@ from core.access import Actor, Permission
 from core.audit.log import Event, Log, acting
 from core.models import LegalEntity
 from core.text import distinct
-from incidents.actions.duties import raise_duties, reconsider, record_decision
+from incidents.actions.duties import raise_duties, record_decision
 from incidents.models import Decision, ExposureCopy, Incident
-from incidents.wording import suggested_facts
+from incidents.wording import lists_of, suggested_facts
 from notices.exposure.result import Exposure, Line
 from notices.loading import exposure_of, load_register
 from notices.models import Notice
@@ -41,14 +41,12 @@ def take_in(log: Log, incident: Incident, notice: Notice, exposure: Exposure) ->
     log.record(COPIED, incident, after={"notice": notice, "verdicts": exposure.counts})
     new_lines = [line for line in exposure.beyond(seen) if line.raises_duties]
     is_known_incident = bool(earlier) or incident.duties.exists()
-    previous = next((copy for copy in earlier if copy.notice_id == notice.pk), None)
-    _fill(log, incident, notice, exposure, previous, new_lines)
+    _fill(log, incident, earlier, new_lines)
     if not new_lines:
         return
     if is_known_incident:
         features = "; ".join(distinct([line.flow.feature for line in new_lines]))
         record_decision(log, incident, Decision.Kind.WIDENED, reason=features)
-    reconsider(log, incident)
     entities = LegalEntity.objects.in_bulk()
     roles = dict.fromkeys(
         (entities[line.flow.entity_id or min(entities)], line.flow.role) for line in new_lines
@@ -56,28 +54,14 @@ def take_in(log: Log, incident: Incident, notice: Notice, exposure: Exposure) ->
     raise_duties(log, incident, roles)
 
 
-def _fill(
-    log: Log,
-    incident: Incident,
-    notice: Notice,
-    exposure: Exposure,
-    previous: ExposureCopy | None,
-    new_lines: Sequence[Line],
-) -> None:
+def _fill(log: Log, incident: Incident, earlier: Sequence[ExposureCopy], new_lines: Sequence[Line]) -> None:
     """Refresh what the product filled in. What a person wrote stays, though its lists gain what is new."""
     incident.refresh_from_db()
-    facts = suggested_facts(notice.reading, exposure.touched)
-    # Once a report is issued or a decision made, someone has adopted the suggestions as they stood.
+    before, now = suggested_facts(earlier), suggested_facts(incident.current_exposures())
+    changes = {name: value for name, value in now.items() if getattr(incident, name) == before[name]}
+    # Once a report is issued or a decision made, only a person takes anything off the lists.
     is_adopted = incident.reports.exists() or incident.decisions.exclude(kind=Decision.Kind.WIDENED).exists()
-    untouched = (
-        suggested_facts(previous.reading, previous.exposure.touched) if previous and not is_adopted else {}
-    )
-    changes = {
-        name: value
-        for name, value in facts.items()
-        if getattr(incident, name) == untouched.get(name) or (not previous and not getattr(incident, name))
-    }
-    additions = suggested_facts(notice.reading, new_lines)
-    for name in ("people", "categories"):
-        changes.setdefault(name, distinct([*getattr(incident, name), *additions[name]]))
+    for name, additions in lists_of(new_lines).items():
+        if is_adopted or name not in changes:
+            changes[name] = distinct([*getattr(incident, name), *additions])
     log.change(FILLED, incident, changes)

@@ -51,6 +51,7 @@ def open_incident(
             received_at=received_at or timezone.now(),
             legal_entity=legal_entity or LegalEntity.main(),
         )
+        incident.reported_at = incident.received_at
         _create(log, incident)
         raise_duties(log, incident, [(incident.legal_entity, role)])
     return incident
@@ -77,9 +78,7 @@ def add_notice(incident: Incident, notice: Notice, *, actor: Actor) -> None:
         notice = Notice.objects.get(pk=notice.pk)
         incident.refresh_from_db()
         if notice.received_at < incident.received_at:
-            correct_first_heard(
-                incident, received_at=notice.received_at, reason=notice.reference, actor=actor
-            )
+            _move_first_heard(log, incident, notice.received_at, reason=notice.reference)
         exposure = exposure_of(notice.reading)
         take_in(log, incident, notice, exposure)
         if not exposure.lines and not incident.duties.exists():
@@ -97,20 +96,26 @@ def add_notice(incident: Incident, notice: Notice, *, actor: Actor) -> None:
 def correct_first_heard(incident: Incident, *, received_at: datetime, reason: str, actor: Actor) -> None:
     if received_at > timezone.now():
         raise Refused(_("That time is in the future."), field="received_at")
-    with acting(actor, Permission.CONTRIBUTE) as log:
-        incident.refresh_from_db()
-        if received_at > incident.received_at:
-            require(actor, Permission.DECIDE)
-        if log.change(CHANGED, incident, {"received_at": received_at}):
-            record_decision(log, incident, Decision.Kind.FIRST_HEARD, reason=reason, moment=received_at)
-            follow_clock(log, incident)
+    with acting(actor, Permission.DECIDE) as log:
+        log.change(CHANGED, incident, {"reported_at": received_at})
+        _move_first_heard(log, incident, received_at, reason=reason)
 
 
 def follow_receipt(notice: Notice, previous: datetime, actor: Actor) -> None:
-    for incident in Incident.objects.filter(exposures__notice=notice).distinct():
-        if notice.received_at < incident.received_at or previous == incident.received_at:
-            earliest = min(copy.notice.received_at for copy in incident.current_exposures())
-            correct_first_heard(incident, received_at=earliest, reason=notice.reference, actor=actor)
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        for incident in Incident.objects.filter(exposures__notice=notice).distinct():
+            if notice.received_at < incident.received_at or previous == incident.received_at:
+                heard = [
+                    incident.reported_at,
+                    *(copy.notice.received_at for copy in incident.current_exposures()),
+                ]
+                _move_first_heard(log, incident, min(filter(None, heard)), reason=notice.reference)
+
+
+def _move_first_heard(log: Log, incident: Incident, received_at: datetime, *, reason: str) -> None:
+    if log.change(CHANGED, incident, {"received_at": received_at}):
+        record_decision(log, incident, Decision.Kind.FIRST_HEARD, reason=reason, moment=received_at)
+        follow_clock(log, incident)
 
 
 def change_facts(

@@ -46,6 +46,12 @@ class Migration(migrations.Migration):
                 ("provider_knew", core.models.base.BoundField(null=True, verbose_name="provider knew")),
                 ("published", core.models.base.BoundField(null=True, verbose_name="notice published")),
                 ("received_at", models.DateTimeField(verbose_name="first heard")),
+                (
+                    "reported_at",
+                    models.DateTimeField(
+                        editable=False, help_text="First heard, as a person gave it.", null=True
+                    ),
+                ),
                 ("aware_at", models.DateTimeField(null=True, verbose_name="aware")),
                 ("determined_at", models.DateTimeField(null=True)),
                 ("description", models.TextField(blank=True, verbose_name="what happened")),
@@ -160,7 +166,12 @@ class Migration(migrations.Migration):
                 (
                     "state",
                     models.CharField(
-                        choices=[("open", "Open"), ("filed", "Done"), ("not_required", "Not required")],
+                        choices=[
+                            ("open", "Open"),
+                            ("filed", "Done"),
+                            ("not_required", "Not required"),
+                            ("dismissed", "Not a breach"),
+                        ],
                         default="open",
                         max_length=20,
                     ),

@@ -15,6 +15,7 @@ from core.audit.log import Event, Log, acting
 from core.errors import Conflict, Refused
 from core.models import User
 from core.reminders import deadlines
+from core.tabular.cells import known
 from core.text import one_line
 from core.times import ends_before_start
 from notices import hooks, reader
@@ -42,6 +43,7 @@ def ingest(
     """Keep a notice and propose its reading. The same words again are the same notice."""
     received_at = received_at or timezone.now()
     _check_receipt(received_at)
+    provider = known(provider)
     text = extract_text(content)
     identity = hashlib.sha256(one_line(text).encode()).hexdigest()
     proposal = reader.read(text, load_vocabulary(), received_on=received_at.date(), provider=provider)

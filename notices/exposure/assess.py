@@ -8,7 +8,7 @@ from notices.exposure.checks import Check, check_dates, check_name, check_prompt
 from notices.exposure.result import Exposure, FlowFacts, Line, Verdict
 from notices.scope import Direction, Scope
 from vendors.matching.model_names import compare_models
-from vendors.matching.providers import KnownProvider
+from vendors.matching.providers import KnownProvider, provider_key
 from vendors.matching.regions import compare_regions
 
 
@@ -40,12 +40,17 @@ def assess(scope: Scope, register: Register, *, is_confirmed: bool) -> Exposure:
 class _Assessor:
     def __init__(self, scope: Scope, register: Register, is_confirmed: bool) -> None:
         self.scope, self.register, self.is_confirmed = scope, register, is_confirmed
+        self.window = [day_of(bound) if bound else None for bound in (scope.window_start, scope.window_end)]
         self.provider = register.providers.get(scope.provider_id or 0)
         # Providers that are, or may be, the one that the notice is about.
         self.namesakes = {
             other.id
             for other in register.providers.values()
             if self.provider and (other.id == self.provider.id or other.resembles(self.provider))
+        }
+        involved = set(map(provider_key, scope.other_providers))
+        self.involved = {
+            one.id for one in register.providers.values() if involved & set(map(provider_key, one.names))
         }
         self.with_links = {link.provider_id for link in register.links}
         self.chains = self._chains(link for link in register.links if self._may_carry_data(link))
@@ -73,7 +78,7 @@ class _Assessor:
                 )
             if not flow.has_personal_data:
                 reasons.append("It carries no personal data, so it raises no duty.")
-        return Line(flow, sent, received, tuple(reasons))
+        return Line(flow, sent, received, tuple(reasons), *self.window)
 
     def account_line(self) -> Line | None:
         is_ours = any(flow.provider_id in self.namesakes for flow in self.register.flows)
@@ -89,7 +94,7 @@ class _Assessor:
             categories=("Account details or credentials",),
         )
         reason = "The notice concerns account details or credentials, and we have an account there."
-        return Line(account, Verdict.POSSIBLE, Verdict.RULED_OUT, (reason,))
+        return Line(account, Verdict.POSSIBLE, Verdict.RULED_OUT, (reason,), *self.window)
 
     def _what_is_named(self) -> str:
         scope = self.scope
@@ -108,11 +113,11 @@ class _Assessor:
             return direct
         if chain := self.chains.get(flow.provider_id):
             path = " → ".join(self.register.providers[step].name for step in chain)
-            return [
-                Check(Verdict.POSSIBLE, f"{self.provider.name} is a subprocessor of its provider: {path}.")
-            ]
+            return [Check(Verdict.POSSIBLE, f"It may pass through subprocessors: {path}.")]
         if direct:
             return direct
+        if flow.provider_id in self.involved:
+            return [Check(Verdict.POSSIBLE, f"The notice says that {flow.provider} was involved too.")]
         if self._names_their_product(flow, self.provider):
             return [
                 Check(Verdict.POSSIBLE, f"Its service, {flow.service}, is one of {self.provider.name}'s.")
@@ -188,7 +193,9 @@ class _Assessor:
         for link in links:
             users[link.subprocessor_id].append(link.provider_id)
         chains: dict[int, tuple[int, ...]] = {}
-        waiting: deque[tuple[int, ...]] = deque((namesake,) for namesake in sorted(self.namesakes))
+        waiting: deque[tuple[int, ...]] = deque(
+            (namesake,) for namesake in sorted(self.namesakes | self.involved)
+        )
         while waiting:
             chain = waiting.popleft()
             for user in users[chain[0]]:

@@ -36,6 +36,5 @@ def _overridden(line: Line, override: Override | None) -> Line:
     # Ruling a flow out also settled what it received, so bringing it back opens that question again.
     received = Verdict.POSSIBLE if line.sent == Verdict.RULED_OUT else line.received
     received = min(received, override.sent, key=lambda verdict: verdict.strength)
-    return Line(
-        line.flow, override.sent, received, (override.grounds, f"As computed: {' '.join(line.reasons)}")
-    )
+    reasons = (override.grounds, f"As computed: {' '.join(line.reasons)}")
+    return replace(line, sent=override.sent, received=received, reasons=reasons)

@@ -48,6 +48,8 @@ class Line:
     sent: Verdict
     received: Verdict
     reasons: tuple[str, ...]
+    window_start: date | None
+    window_end: date | None
 
     @property
     def raises_duties(self) -> bool:
@@ -58,6 +60,8 @@ class Line:
         ours, theirs = self.flow, other.flow
         return (
             self.sent.strength >= other.sent.strength
+            and (self.window_start or date.min) <= (other.window_start or date.min)
+            and (self.window_end or date.max) >= (other.window_end or date.max)
             and ours.entity_id == theirs.entity_id
             and ours.role in ("", theirs.role)
             and ours.has_personal_data >= theirs.has_personal_data
@@ -117,7 +121,18 @@ def _to_json(value: object) -> object:
 def _line_from_json(data: dict[str, Any]) -> Line:
     flow = dict(data["flow"])
     for name in ("starts_on", "ends_on"):
-        flow[name] = flow[name] and date.fromisoformat(flow[name])
+        flow[name] = _day(flow[name])
     for name in ("people", "categories"):
         flow[name] = tuple(flow[name])
-    return Line(FlowFacts(**flow), Verdict(data["sent"]), Verdict(data["received"]), tuple(data["reasons"]))
+    return Line(
+        FlowFacts(**flow),
+        Verdict(data["sent"]),
+        Verdict(data["received"]),
+        tuple(data["reasons"]),
+        _day(data["window_start"]),
+        _day(data["window_end"]),
+    )
+
+
+def _day(text: str | None) -> date | None:
+    return date.fromisoformat(text) if text else None

@@ -71,6 +71,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("is_security", models.BooleanField(verbose_name="It reports a security incident")),
+                ("other_providers", models.JSONField(default=list)),
                 ("services", models.JSONField(default=list)),
                 ("model_names", models.JSONField(default=list)),
                 ("regions", models.JSONField(default=list)),

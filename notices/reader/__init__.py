@@ -12,7 +12,7 @@ from typing import Any
 from core.text import fold
 from notices.reader import condition, nature, window
 from notices.reader.models import find_models
-from notices.reader.providers import find_provider
+from notices.reader.providers import find_providers
 from notices.reader.sentences import Finding, split
 from notices.reader.services import find_services
 from notices.scope import Direction, Scope
@@ -41,7 +41,7 @@ def read(text: str, vocabulary: Vocabulary, *, received_on: date, provider: str 
     document = split(text)
     # A thread of quoted mail repeats itself, which adds cost and no evidence.
     document = replace(document, sentences=list(dict.fromkeys(document.sentences)))
-    owner = find_provider(document, vocabulary.providers.values(), given=provider)
+    owner, others = find_providers(document, vocabulary.providers.values(), given=provider)
     services = find_services(
         document,
         vocabulary.providers.get(owner.value or 0),
@@ -60,6 +60,7 @@ def read(text: str, vocabulary: Vocabulary, *, received_on: date, provider: str 
     findings: dict[str, Finding[Any]] = {
         "is_security": security,
         "provider": owner,
+        "other_providers": others,
         "services": services,
         "model_names": models,
         "window_start": start,
@@ -71,6 +72,7 @@ def read(text: str, vocabulary: Vocabulary, *, received_on: date, provider: str 
     scope = Scope(
         is_security=security.value,
         provider_id=owner.value,
+        other_providers=others.value,
         services=services.value,
         model_names=models.value,
         window_start=start.value,

@@ -24,6 +24,7 @@ _CONTACT = re.compile(r"\b(?:security|privacy|trust)@([\w-]{1,60}(?:\.[\w-]{1,60
 _MAKER_BEFORE = re.compile(
     r"(?:model (?:from|by)|(?:made|built|developed|created|trained) by|[\w-]/) ?$", re.I
 )
+_CUSTOMERS_OWN_BEFORE = re.compile(r"\b(?:customers'|users'|employee's|their) $", re.I)
 _NOT_THE_HOST_AFTER = re.compile(
     rf"(?:'s)? (?:{'|'.join(sorted(FAMILIES))})(?:[ -]?[a-z]?\d|-\w| (?:{'|'.join(sorted(VARIANTS))})\b)"
     r"|[ -]?[vr]?\d|(?:\.\w+)?/\w|-(?:compatible|style|related)"
@@ -44,17 +45,41 @@ class _Mention:
     sentence: Sentence
     position: int
     weight: int
+    names_a_service: bool
 
 
-def find_provider(
+def find_providers(
     document: Document, providers: Collection[KnownProvider], *, given: str
+) -> tuple[Finding[int | None], Finding[tuple[str, ...]]]:
+    """The provider, and any other that the notice has much to say about, such as one of its suppliers."""
+    mentions = _mentions(document, providers)
+    main = _main_provider(document, providers, mentions, given=given)
+    others = {
+        provider.name: _telling(mentions[provider.id])
+        for provider in providers
+        if main.value not in (None, provider.id) and _is_involved(mentions[provider.id])
+    }
+    return main, Finding(() if given else tuple(others), () if given else tuple(others.values()))
+
+
+def _main_provider(
+    document: Document,
+    providers: Collection[KnownProvider],
+    mentions: dict[int, list[_Mention]],
+    *,
+    given: str,
 ) -> Finding[int | None]:
     if given:
         named = (one.id for one in providers if provider_key(given) in map(provider_key, one.names))
         return Finding(next(named, None), note="Given when the notice was added.")
-    mentions = _mentions(document, providers)
-    scores = Counter({owner: sum(one.weight for one in found) for owner, found in mentions.items()})
+    # The maker of a faulty part may be named more often than the host whose service was affected.
+    hosts = [
+        owner for owner, found in mentions.items() if _is_involved([m for m in found if m.names_a_service])
+    ]
     senders = _senders(document, providers)
+    if len(hosts) == 1 and senders <= set(hosts):
+        return Finding(hosts[0], (_telling(mentions[hosts[0]]),))
+    scores = Counter({owner: sum(one.weight for one in found) for owner, found in mentions.items()})
     scores.update(dict.fromkeys(senders, LEAST_SCORE))
 
     (best, score), (_, runner_up) = [*scores.most_common(2), (0, 0), (0, 0)][:2]
@@ -65,12 +90,17 @@ def find_provider(
             None,
             note="The text does not make the provider clear." + (f" It names: {rivals}." if rivals else ""),
         )
-    telling = max(mentions[best], key=lambda one: (one.sentence.states_impact, one.weight), default=None)
-    return (
-        Finding(best, (telling.sentence,))
-        if telling
-        else Finding(best, note="From the address that it gives.")
-    )
+    if not mentions[best]:
+        return Finding(best, note="From the address that it gives.")
+    return Finding(best, (_telling(mentions[best]),))
+
+
+def _telling(mentions: list[_Mention]) -> Sentence:
+    return max(mentions, key=lambda one: (one.sentence.states_impact, one.weight)).sentence
+
+
+def _is_involved(mentions: list[_Mention]) -> bool:
+    return sum(one.sentence.states_impact and one.weight > 1 for one in mentions) > 1
 
 
 def _mentions(document: Document, providers: Collection[KnownProvider]) -> dict[int, list[_Mention]]:
@@ -80,17 +110,23 @@ def _mentions(document: Document, providers: Collection[KnownProvider]) -> dict[
         for speaker in _SPEAKER.findall(sentence.text):
             if not any(name_key(speaker) in key.split() for key in owners):
                 owners[name_key(speaker)] = speaker, _STRANGER
+    own_names = {name_key(name) for provider in providers for name in provider.names}
     pattern = pattern_for(name for name, _ in owners.values())
     mentions: dict[int, list[_Mention]] = defaultdict(list)
     for position, sentence in enumerate(document.sentences):
         is_prominent = sentence.is_title or position in (0, len(document.sentences) - 1)
         weights: Counter[int] = Counter()
+        by_service = set()
         for match in pattern.finditer(sentence.text if sentence.is_title else sentence.affirmed):
             name, owner = owners.get(name_key(match[0]), ("", 0))
             if owner and is_used_as_name(match, name):
                 weights[owner] = max(weights[owner], _weight(match, sentence, is_prominent=is_prominent))
+                if name_key(name) not in own_names:
+                    by_service.add(owner)
         for owner, weight in (+weights).items():
-            mentions[owner].append(_Mention(sentence, position, weight))
+            mentions[owner].append(
+                _Mention(sentence, position, weight, owner in by_service and owner != _STRANGER)
+            )
     return mentions
 
 
@@ -131,7 +167,7 @@ def _weight(match: re.Match[str], sentence: Sentence, *, is_prominent: bool) -> 
     before = match.string[max(0, match.start() - 20) : match.start()]
     if _LABEL_BEFORE.match(before):
         return 3 * LEAST_SCORE
-    if _MAKER_BEFORE.search(before):
+    if _MAKER_BEFORE.search(before) or _CUSTOMERS_OWN_BEFORE.search(before):
         return 0
     if _NOT_THE_HOST_AFTER.match(match.string, match.end()):
         return int(is_prominent)

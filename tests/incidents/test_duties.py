@@ -1,5 +1,5 @@
 import json
-from datetime import timedelta
+from datetime import date, timedelta
 
 import pytest
 from django.core.exceptions import PermissionDenied
@@ -7,10 +7,10 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 from django.utils import timezone
 
-from core.actions import organisation
+from core.actions import organisation, people
 from core.actions.organisation import Appointment
 from core.errors import Refused
-from core.models import LegalEntity, Responsibility
+from core.models import LegalEntity, Responsibility, Role
 from incidents.actions import decisions, opening
 from incidents.models import Incident
 from notices.actions.reading import correct_receipt
@@ -88,7 +88,7 @@ def test_deciding_not_to_notify_leaves_the_duty_to_customers_reminding(clock, in
 
 def test_not_a_breach_closes_everything_and_later_awareness_reopens_it(incident, lead):
     decisions.decide_not_a_breach(incident, reason="Provider confirmed", actor=lead)
-    assert {state for _, state in owed(incident)} == {"not_required"}
+    assert {state for _, state in owed(incident)} == {"dismissed"}
 
     decisions.confirm_awareness(incident, aware_at=timezone.now(), reason="It changed its mind", actor=lead)
     assert owed(incident) == [("authority", "open"), ("customers", "open")]
@@ -258,3 +258,55 @@ def test_after_a_conflict_a_second_save_keeps_both_people_s_work(incident, lead,
     incident.refresh_from_db()
     assert (incident.measures, incident.consequences) == ("Mine", "Theirs,\n\nin two paragraphs")
     assert (incident.people, str(incident.ended)) == (["Staff"], "2026-02-20")
+
+
+@pytest.mark.parametrize("first", ["reopened by hand", "a flow found later"])
+def test_confirming_a_breach_reopens_all_that_not_a_breach_closed(clock, incident, lead, first):
+    aware_at = timezone.now()
+    decisions.decide_not_a_breach(incident, reason="Test data only", actor=lead)
+    clock.shift(10 * HOUR)
+    if first == "reopened by hand":
+        decisions.reopen_duty(incident.duties.first(), reason="Real data", actor=lead)
+    else:
+        load(NEW_FLOW)
+    decisions.confirm_awareness(incident, aware_at=aware_at, reason="Real data", actor=lead)
+
+    reminding = incident.duties.filter(deadline__closed_at=None)
+    assert [(duty.recipient, duty.starts_at) for duty in reminding] == [
+        ("authority", aware_at),
+        ("customers", aware_at),
+    ]
+
+
+def test_a_wider_window_reopens_not_a_breach_and_reaches_the_report(incident, lead):
+    decisions.decide_not_a_breach(incident, reason="No traffic that week", actor=lead)
+    confirm(incident.exposures.get().notice, lead, window_start=date(2026, 1, 6))
+
+    incident.refresh_from_db()
+    assert incident.duties.filter(state="open").count() == 2
+    assert incident.began == date(2026, 1, 6)
+    assert "from 6 Jan 2026" in incident.description
+
+
+def test_the_first_duty_after_not_a_breach_has_its_own_clock(clock, lead):
+    load(REGISTER[2])
+    incident = opening.open_from_notice(ingest(), actor=lead)
+    decisions.decide_not_a_breach(incident, reason="Another model", actor=lead)
+    clock.shift(240 * HOUR)
+    load(NEW_FLOW)
+    assert incident.duties.get().due_at == timezone.now() + 72 * HOUR
+
+
+def test_a_notice_s_later_receipt_never_passes_when_we_heard_otherwise(clock, lead):
+    incident = opening.open_incident(title="A call", received_at=timezone.now() - 50 * HOUR, actor=lead)
+    notice = ingest(received_at=timezone.now() - 60 * HOUR)
+    opening.add_notice(incident, notice, actor=lead)
+    correct_receipt(notice, received_at=timezone.now(), reason="A slip", actor=lead)
+    assert incident.duties.first().due_at == timezone.now() + 22 * HOUR
+
+
+def test_a_holder_who_becomes_a_contributor_keeps_sight_of_the_incident(incident, lead, add_person):
+    holder = add_person("Bob", Role.PRIVACY_LEAD)
+    organisation.assign({Responsibility.TELL_CUSTOMERS: Appointment(holder, None)}, actor=lead)
+    people.change_person(holder, {"is_privacy_lead": False, "is_contributor": True}, actor=lead)
+    assert list(Incident.objects.visible_to(holder)) == [incident]

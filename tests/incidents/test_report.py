@@ -14,7 +14,7 @@ from core.models import KeySet, LegalEntity
 from incidents.actions import decisions, opening
 from incidents.actions.issuing import issue_report
 from incidents.reports import AuthorityReport
-from tests.helpers import MARKUP, REGISTER, ingest, load, pdf_text
+from tests.helpers import HEADER, MARKUP, REGISTER, ingest, load, pdf_text
 
 
 @pytest.fixture
@@ -113,3 +113,33 @@ def test_without_pango_the_report_is_a_page_to_print(incident, lead, browser_of,
     with pytest.raises(CommandError, match="apt-get install libpango"):
         call_command("incident_report", incident.reference, "--output", tmp_path / "draft.pdf")
     assert not list(tmp_path.iterdir())
+
+
+def draft_page(incident, tmp_path, *arguments):
+    call_command("incident_report", incident.pk, "--output", tmp_path / "draft.html", *arguments)
+    return (tmp_path / "draft.html").read_text().partition("<body>")[2]
+
+
+def test_each_entity_reports_its_own_data(incident, tmp_path):
+    load("Leave,Larkhost,,,Health data,Employees,Controller,,,,Acme UK", header=f"{HEADER},Legal entity")
+    ours, theirs = draft_page(incident, tmp_path), draft_page(incident, tmp_path, "--legal-entity=acme uk")
+    assert ("Bank account" in ours, "Health data" in ours) == (True, False)
+    assert ("Bank account" in theirs, "Health data (Art. 9)" in theirs) == (False, True)
+
+
+def test_the_72_hours_follow_the_awareness_that_the_report_states(incident, lead, tmp_path):
+    decisions.record_filing(incident.duties.first(), filed_at=timezone.now(), method="Web form", actor=lead)
+    decisions.confirm_awareness(
+        incident, aware_at=timezone.now() - timedelta(hours=100), reason="x", actor=lead
+    )
+    page = draft_page(incident, tmp_path)
+    assert "5 Mar 2026, 14:00 UTC" in page
+    assert "the reasons for the delay" in page
+
+
+def test_a_draft_follows_a_law_set_late_and_says_when_nothing_is_owed(incident, lead, tmp_path):
+    organisation.change_entity(LegalEntity.main(), {"law": LegalEntity.Law.UK}, actor=lead)
+    decisions.decide_not_a_breach(incident, reason="Test data", actor=lead)
+    page = draft_page(incident, tmp_path)
+    assert "Article 33(1) UK GDPR" in page
+    assert "records no open duty" in page

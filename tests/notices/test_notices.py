@@ -197,3 +197,22 @@ def test_a_milder_override_lapses_with_the_reading_and_a_stronger_one_stays(lead
 
     confirm(notice, lead)
     assert verdicts() == ["in_scope", "in_scope", "in_scope"]
+
+
+def test_the_maker_of_a_faulty_part_is_involved_but_is_not_the_provider():
+    load("Search,Cloudflare,Workers AI,,,,,2026-01-01,,", "Lab,Quillserve,,,,,,2026-01-01,,")
+    notice = ingest(
+        "Quillserve engine fault\n\n"
+        "A Quillserve bug exposed requests on Workers AI between 2 and 9 February 2026. "
+        "Only Workers AI was affected. The Quillserve flaw leaked cached text. Quillserve has a patch. "
+        "We thank Quillserve. Operators of Quillserve can upgrade."
+    )
+    assert (str(notice.reading.provider), list(notice.reading.other_providers)) == (
+        "Cloudflare",
+        ["Quillserve"],
+    )
+    assert [line.sent for line in exposure_of(notice.reading).lines[-2:]] == ["in_scope", "possible"]
+
+
+def test_unknown_is_not_the_name_of_a_provider():
+    assert str(ingest(provider="unknown").reading.provider) == "Larkhost"

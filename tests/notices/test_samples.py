@@ -30,7 +30,7 @@ def test_the_reference_case(samples, name):
     assert found == [tuple(row[:4]) for row in expected]
 
 
-def test_no_security_notice_is_missed_and_no_window_is_too_narrow(samples):
+def test_no_security_notice_is_missed_misattributed_or_given_too_narrow_a_window(samples):
     labels = json.loads((samples / "notices" / "labels.json").read_text())["files"]
     security = {name: label for name, label in labels.items() if label["is_security_incident"]}
     assert security
@@ -38,6 +38,7 @@ def test_no_security_notice_is_missed_and_no_window_is_too_narrow(samples):
         reading = actions.ingest((samples / "notices" / name).read_bytes(), actor=SYSTEM).notice.reading
         start, end = (label["exposure_window"][side] for side in ("start", "end"))
         assert reading.is_security, name
+        assert not reading.provider or reading.provider.name == label["provider"], name
         assert not reading.window_start or day_of(reading.window_start) <= date.fromisoformat(start[:10]), (
             name
         )

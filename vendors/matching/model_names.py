@@ -48,7 +48,7 @@ _TOKEN = re.compile(r"(?:\d+x|a)?\d+(?:\.\d+)?[bkem](?![a-z])|(?:fp|int|bf)\d+|\
 _KNOWN_WORD = re.compile(
     "|".join(sorted((FAMILIES | VARIANTS | SERVING_WORDS) - {"o"}, key=len, reverse=True))
 )
-_ALTERNATIVES = re.compile(r"[,;&]| (?:or|and|to|through|[/+]) |(?<=\d)/(?=\w)|(?<=\.\d)-(?=\d+\.\d+\b)")
+_ALTERNATIVES = re.compile(r"[,;&]| (?:or|and|then|to|through|[/+]) |(?<=\d)/(?=\w)|(?<=\.\d)-(?=\d+\.\d+\b)")
 _NEXT_FAMILY = re.compile(rf"\W(?=(?:{'|'.join(sorted(FAMILIES))})(?![a-z]))")
 
 

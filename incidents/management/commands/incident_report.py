@@ -6,8 +6,19 @@ from core import pdf
 from core.commands import BaseCommand
 from core.disk import write_atomically
 from core.errors import Refused
+from core.models import LegalEntity
+from core.text import name_key
 from incidents.models import Incident
 from incidents.reports import AuthorityReport
+
+
+def find_entity(name: str | None) -> LegalEntity | None:
+    entity = next(
+        (one for one in LegalEntity.objects.all() if name and name_key(one.name) == name_key(name)), None
+    )
+    if name and entity is None:
+        raise Refused(f"There is no legal entity “{name}”.")
+    return entity
 
 
 class Command(BaseCommand):
@@ -18,6 +29,7 @@ class Command(BaseCommand):
         parser.add_argument(
             "--output", type=Path, required=True, metavar="FILE.pdf", help="or FILE.html, to print"
         )
+        parser.add_argument("--legal-entity", metavar="NAME", help="whose report, if several owe one")
 
     def handle(self, *args: Any, **options: Any) -> None:
         wanted, output = options["incident"], options["output"]
@@ -31,7 +43,7 @@ class Command(BaseCommand):
         as_html = output.suffix.lower() in (".html", ".htm")
         if not as_html and not pdf.is_available():
             raise Refused(f"{pdf.INSTALL_ADVICE}\nFor the HTML, use --output {output.with_suffix('.html')}")
-        report = AuthorityReport.draft(incident)
+        report = AuthorityReport.draft(incident, find_entity(options["legal_entity"]))
         write_atomically(output, report.render(as_html=as_html).content)
         self.stdout.write(f"Wrote the draft to {output}")
         if gaps := report.gaps():
