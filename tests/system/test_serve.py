@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -47,7 +48,9 @@ def test_without_pango_it_still_runs_and_says_what_to_install(installation, tmp_
     assert b"Notification of a personal data breach" in draft.read()
 
 
-def test_processes_that_die_come_back_a_reminder_arrives_and_ctrl_c_stops_all(installation, mailbox):
+def test_processes_that_die_come_back_a_reminder_arrives_and_ctrl_c_stops_all(installation, mailbox, lacking):
+    if not shutil.which("ps"):
+        lacking("ps is not installed")
     installation.serve()
     installation.run("shell", "-c", ADD_A_LEAD)
     killed = installation.descendants()
