@@ -9,7 +9,7 @@ class AuditFilters(Filters):
     actor_kind = django_filters.ChoiceFilter(
         label=_("Actor"),
         empty_label=_("Anyone"),
-        choices=[("user", _("People")), ("system", _("The system"))],
+        choices=[("user", _("People")), ("link", _("Vendors' links")), ("system", _("The system"))],
     )
     action = django_filters.ChoiceFilter(
         label=_("Action"),

@@ -56,6 +56,7 @@ INSTALLED_APPS = [
     "vendors",
     "register",
     "notices",
+    "reviews",
     "incidents",
     "audits",
     "demo",
@@ -74,6 +75,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "core.middleware.limit_requests",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -118,6 +120,8 @@ STORAGES = {
 }
 # A pasted notice may hold a million characters, of up to nine bytes each once the browser encodes them.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 12 * 1024 * 1024
+# The longest questionnaire is one form.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 
 _database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "breachclock.sqlite3"}
 if _database_url := env.str("DATABASE_URL", default=""):

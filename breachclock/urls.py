@@ -5,6 +5,8 @@ urlpatterns = [
     path("", include("core.urls")),
     path("", include("audits.urls")),
     path("vendors/", include("vendors.urls")),
+    path("vendors/", include("reviews.urls")),
+    path("answer/", include("vendors.guest_urls")),
     path("register/", include("register.urls")),
     path("notices/", include("notices.urls")),
     path("incidents/", include("incidents.urls")),

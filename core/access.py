@@ -13,6 +13,8 @@ class Permission(Enum):
     READ = auto()
     CONTRIBUTE = auto()
     """Keep the register, add and read notices, and work on incidents that one can see."""
+    ANSWER = auto()
+    """Answer a questionnaire. It is all that a guest may do."""
     OVERSEE = auto()
     """See every incident, the outbox and the audit log."""
     ORGANISE = auto()
@@ -24,6 +26,7 @@ class Permission(Enum):
 ROLES_WITH = {
     Permission.READ: set(Role),
     Permission.CONTRIBUTE: {Role.ADMINISTRATOR, Role.PRIVACY_LEAD, Role.CONTRIBUTOR},
+    Permission.ANSWER: {Role.ADMINISTRATOR, Role.PRIVACY_LEAD, Role.CONTRIBUTOR},
     Permission.OVERSEE: {Role.ADMINISTRATOR, Role.PRIVACY_LEAD, Role.AUDITOR},
     Permission.ORGANISE: {Role.ADMINISTRATOR, Role.PRIVACY_LEAD},
     Permission.DECIDE: {Role.PRIVACY_LEAD},
@@ -39,13 +42,26 @@ class System:
         return "System"
 
 
+@dataclass(frozen=True)
+class Guest:
+    """Someone outside the organisation, who has no account and holds a link."""
+
+    link_id: int
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
 SYSTEM = System()
-Actor = User | System
+Actor = User | Guest | System
 
 
 def may(actor: Actor, permission: Permission) -> bool:
     if isinstance(actor, System):
         return True
+    if isinstance(actor, Guest):
+        return permission == Permission.ANSWER
     return actor.is_active and not ROLES_WITH[permission].isdisjoint(actor.roles)
 
 

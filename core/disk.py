@@ -33,4 +33,8 @@ def read_limited(path: Path, *, limit: int) -> bytes:
 
 def check_size(size: int, *, limit: int) -> None:
     if size > limit:
-        raise Refused(f"The file is larger than the limit of {limit // MEGABYTE} MB.")
+        raise Refused(too_large(limit))
+
+
+def too_large(limit: int) -> str:
+    return f"The file is larger than the limit of {limit // MEGABYTE} MB."

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, date, datetime, time
-from typing import Any
+from typing import Any, NamedTuple
 from zoneinfo import available_timezones
 
 from django import forms
@@ -13,10 +13,10 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core import times
-from core.disk import check_size
+from core.disk import check_size, too_large
 from core.errors import Refused
 from core.models.base import NAME_LENGTH
-from core.text import join_list, split_list
+from core.text import clean, join_list, one_line, split_list
 
 
 @functools.cache
@@ -105,16 +105,32 @@ class ListField(forms.CharField):
         return names
 
 
-class FileContentField(forms.FileField):
-    """Cleans to the file's bytes."""
+class Upload(NamedTuple):
+    name: str
+    content: bytes
+
+
+class UploadField(forms.FileField):
+    """Cleans to the file's name and bytes."""
 
     def __init__(self, *, limit: int, **kwargs: Any) -> None:
         self.limit = limit
         super().__init__(**kwargs)
 
-    def clean(self, data: Any, initial: Any = None) -> bytes | None:
+    def widget_attrs(self, widget: forms.Widget) -> dict[str, Any]:
+        return {"data-limit": self.limit, "data-too-large": too_large(self.limit)}
+
+    def clean(self, data: Any, initial: Any = None) -> Any:
         if not (upload := super().clean(data, initial)):
             return None
         with as_validation_error():
             check_size(upload.size, limit=self.limit)
-        return bytes(upload.read())
+        return Upload(one_line(clean(upload.name)), bytes(upload.read()))
+
+
+class FileContentField(UploadField):
+    """Cleans to the file's bytes."""
+
+    def clean(self, data: Any, initial: Any = None) -> bytes | None:
+        upload: Upload | None = super().clean(data, initial)
+        return upload.content if upload else None

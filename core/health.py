@@ -42,6 +42,6 @@ def reminder_problem() -> str | None:
         return _("Mail is not set up, so nobody will be reminded. Messages wait in the outbox.")
     if not all(processes().values()):
         return _("The scheduler is not running, so nobody will be reminded until it is back.")
-    if Message.objects.filter(state=Message.State.WAITING).exclude(error="").exists():
+    if Message.objects.filter(state=Message.State.WAITING, letter=None).exclude(error="").exists():
         return _("Some mail cannot be delivered, so not everyone is being reminded. It is being retried.")
     return None

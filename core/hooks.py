@@ -1,9 +1,10 @@
-"""How a lower app tells a higher one that something happened, without importing it."""
+"""How a lower app tells or asks a higher one something, without importing it."""
 
 from collections.abc import Callable
-from typing import Generic, ParamSpec
+from typing import Generic, ParamSpec, TypeVar
 
 P = ParamSpec("P")
+Answer = TypeVar("Answer")
 
 
 class Hook(Generic[P]):
@@ -19,6 +20,18 @@ class Hook(Generic[P]):
     def run(self, *args: P.args, **kwargs: P.kwargs) -> None:
         for listener in self._listeners:
             listener(*args, **kwargs)
+
+
+class Inquiry(Generic[P, Answer]):
+    """A question that a lower app asks, and that one higher app answers."""
+
+    _answerer: Callable[P, Answer]
+
+    def register(self, answerer: Callable[P, Answer]) -> None:
+        self._answerer = answerer
+
+    def ask(self, *args: P.args, **kwargs: P.kwargs) -> Answer:
+        return self._answerer(*args, **kwargs)
 
 
 migrated: Hook[[]] = Hook()

@@ -2,10 +2,14 @@
 
 import csv
 import functools
+import re
 from importlib.resources import files
 
 from core.errors import Refused
 from core.text import fold
+
+LONGEST_NAME = 6
+"""In words."""
 
 
 @functools.cache
@@ -34,6 +38,22 @@ def place_code(name: str) -> str:
     if _key(name) not in _codes():
         raise Refused(f"“{name[:60]}” is not a country or US state that is known here.")
     return _codes()[_key(name)]
+
+
+def countries_in(text: str) -> tuple[set[str], list[str]]:
+    """The countries that running text names, and its other words. A state counts as its country."""
+    words, found, others = _key(text).split(), set(), []
+    while words:
+        for length in range(min(len(words), LONGEST_NAME), 0, -1):
+            name = " ".join(words[:length])
+            # "in" and "at" are words, unless they are written as codes.
+            if name in _codes() and (len(name) > 2 or re.search(rf"\b{name.upper()}\b", text)):
+                found.add(_codes()[name][:2])
+                break
+        else:
+            others.append(words[0])
+        del words[:length]
+    return found, others
 
 
 def is_also_a_state(code: str) -> bool:

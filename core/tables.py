@@ -9,7 +9,7 @@ from core.models import Message
 class OutboxTable(Table):
     created_at = WhenColumn(_("Queued"))
     about = tables.Column(_("About"), accessor="pk", orderable=False)
-    person = tables.Column(_("To"), order_by="person__name")
+    recipient = tables.Column(_("To"), order_by=("person__name", "letter__address"))
     state = tables.Column(_("State"))
     sent_at = WhenColumn(_("Sent"))
     error = tables.Column(_("Last error"), orderable=False)

@@ -54,6 +54,13 @@ def add_elapsed(moment: datetime, span: timedelta) -> datetime:
     return moment.astimezone(UTC) + span
 
 
+def add_weekdays(day: date, count: int) -> date:
+    """Public holidays are not skipped, which can only make a deadline early."""
+    for _ in range(count):
+        day += timedelta(days={4: 3, 5: 2}.get(day.weekday(), 1))
+    return day
+
+
 def show_day(day: date) -> str:
     return f"{day.day} {day:%b %Y}"
 

@@ -11,6 +11,7 @@ from core.actions import organisation, people
 from core.actions.organisation import Appointment
 from core.errors import Refused
 from core.models import LegalEntity, Responsibility, User
+from demo.vendors import review_vendors
 from incidents.actions import decisions, opening
 from notices.actions import reading as notices
 from register.actions.features import attest_complete, check_control
@@ -50,6 +51,7 @@ def build_once() -> None:
         return
     lead = _set_up_organisation()
     _fill_register(lead)
+    review_vendors(lead)
     _open_incident_mid_clock(lead)
     notices.ingest(_read("waiting_notice.md"), received_at=timezone.now() - timedelta(minutes=40), actor=lead)
 

@@ -9,7 +9,7 @@ from core.tabular.cells import LARGEST_NUMBER, known
 from notices.formats import SIZE_LIMIT
 from notices.models import Reading
 from notices.templatetags.verdicts import LABELS
-from vendors.forms import ProviderNameField
+from vendors.forms.providers import ProviderNameField
 
 
 class NoticeForm(Form):

@@ -10,9 +10,11 @@ from django.utils.translation import gettext as _
 
 from core.models import User
 from core.readiness import gaps_in_readiness
+from core.text import some_of
 from register.loading import Loaded, has_personal_data, load, not_personal
 from register.models import Control, ControlCheck, Feature, FlowPeriod
 from register.models.features import REVIEW_INTERVAL
+from vendors.directory import providers_under_contract
 
 Status = ControlCheck.Status
 
@@ -40,12 +42,13 @@ def standings(features: Sequence[Feature]) -> dict[int, list[Standing]]:
         running[one.flow.feature_id].append(one)
     checks = ControlCheck.objects.filter(feature__in=features).select_related("checked_by")
     newest = {(check.feature_id, check.control): check for check in checks}
-    response_plan = _response_plan(today)
+    response_plan, contracted = _response_plan(today), providers_under_contract(today)
     return {
         feature.pk: [
             response_plan
             if control == Control.RESPONSE_PLAN
             else _standing(control, newest.get((feature.pk, control)), running[feature.pk], harmless, today)
+            or _unchecked(control, running[feature.pk], contracted, today)
             for control in Control
         ]
         for feature in features
@@ -63,7 +66,7 @@ def _response_plan(today: date) -> Standing:
 
 def _standing(
     control: Control, check: ControlCheck | None, flows: list[Loaded], harmless: frozenset[str], today: date
-) -> Standing:
+) -> Standing | None:
     if control == Control.CONTRACT and any(not one.flow.provider for one in flows):
         return Standing(
             control,
@@ -83,4 +86,16 @@ def _standing(
     is_harmless = flows and not any(has_personal_data(one.facts, harmless) for one in flows)
     if is_harmless and control in (Control.MINIMISE, Control.REDACT):
         return Standing(control, Status.NOT_NEEDED, _("No live flow carries personal data."), today)
-    return Standing(control)
+    return None
+
+
+def _unchecked(control: Control, flows: list[Loaded], contracted: set[int], today: date) -> Standing:
+    if control != Control.CONTRACT or not flows:
+        return Standing(control)
+    providers = {one.flow.provider_id: str(one.flow.provider) for one in flows}
+    if not (lacking := [name for pk, name in providers.items() if pk not in contracted]):
+        return Standing(control, Status.IN_PLACE, _("A contract is in force with each provider."), today)
+    status = Status.MISSING if len(lacking) == len(providers) else Status.PARTLY
+    return Standing(
+        control, status, _("No contract is recorded as in force with %s.") % some_of(lacking), today
+    )

@@ -78,6 +78,14 @@ class Facts(NamedTuple):
     def overlaps(self, other: "Facts") -> bool:
         return self.covers(other.starts_on or date.min) or other.covers(self.starts_on or date.min)
 
+    def carries_on(self, earlier: "Facts") -> bool:
+        """Whether it starts during the other or straight after it, and sends no more."""
+        start = self.starts_on or date.min
+        follows = earlier.covers(start) or (
+            earlier.ends_on is not None and (start - earlier.ends_on).days == 1
+        )
+        return follows and set(self.categories or [""]) <= set(earlier.categories or [""])
+
     def covers(self, day: date) -> bool:
         return (self.starts_on or date.min) <= day <= (self.ends_on or date.max)
 

@@ -1,8 +1,15 @@
+from collections.abc import Sequence
+
 from core.access import Actor
-from core.hooks import Hook
+from core.hooks import Hook, Inquiry
+from register.facts import Facts
+from register.models import Flow
 
 changed: Hook[[Actor]] = Hook()
 """Flows, features or data categories changed, and with them perhaps a verdict or a duty."""
 
 awaited_changed: Hook[[Actor]] = Hook()
 """A feature was confirmed, or a proposal made or settled. No verdict depends on that."""
+
+obstacles: Inquiry[[Sequence[tuple[Flow, Facts]]], list[str]] = Inquiry()
+"""For each flow that is about to go live, why it may not. Blank if it may."""

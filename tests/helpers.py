@@ -3,6 +3,7 @@
 import io
 from html.parser import HTMLParser
 
+from django.core.files.uploadedfile import SimpleUploadedFile
 from pypdf import PdfReader
 
 from core.access import SYSTEM
@@ -61,6 +62,17 @@ def ingest(text=NOTICE, **options):
 def confirm(notice, person, **corrections):
     values = notice.reading.as_values() | corrections
     notices.confirm_reading(notice, values, reading_seen=notice.reading.pk, actor=person)
+
+
+def upload(name, content):
+    return SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
+
+
+def subjects(mail, reference):
+    """Of the mail that is due now, and whose subject holds the reference."""
+    mail.clear()
+    remind()
+    return [one.subject for one in mail if reference in one.subject]
 
 
 def remind():

@@ -19,11 +19,19 @@ from register.actions.features import check_control
 from register.actions.proposals import propose
 from register.models import Control, Customer, DataCategory, FlowPeriod
 from tests.helpers import MARKUP, NOTICE, REGISTER, ingest, load, load_customers, load_file, remind
+from tests.reviews.markup import review_with_markup
+from tests.vendor_records import (
+    approve_vendor,
+    start_questionnaire,
+)
 from vendors.actions import parts as vendors
-from vendors.models import ModelAlias, Service, SubprocessorLink
+from vendors.actions.templates import add_template
+from vendors.models import Invitation, ModelAlias, Service, SubprocessorLink
+from vendors.topics.ai_questions import QUESTIONS
 
 ADMIN, LEAD, CONTRIBUTOR, AUDITOR = Role
-PUBLIC = "healthz setup account_login account_logout account_inactive choose_password confirm_alert"
+PUBLIC = """healthz setup account_login account_logout account_inactive choose_password confirm_alert answer
+    autosave"""
 RULES = {
     (ADMIN, LEAD, CONTRIBUTOR, AUDITOR): """
         today settings edit_profile account_change_password account_set_password
@@ -33,7 +41,12 @@ RULES = {
         search job job_output notices:customers vendors:provider_history register:map register:changes
         register:documents register:feature_history register:flow register:flow_history register:proposals
         register:proposal register:proposal_history register:category_history register:customers
-        register:customer register:customer_history""",
+        register:customer register:customer_history vendors:subprocessors vendors:contracts vendors:contract
+        vendors:contract_history vendors:questionnaires vendors:questionnaire vendors:questionnaire_history
+        vendors:spreadsheet vendors:subprocessor_list vendors:templates vendors:template
+        vendors:template_history vendors:attachment reviews:reviews reviews:uncovered reviews:compare
+        reviews:review reviews:review_history reviews:review_draft reviews:decision reviews:decision_document
+        reviews:flow_panel reviews:notice_panel""",
     (ADMIN, LEAD, CONTRIBUTOR): """
         vendors:add_provider vendors:edit_provider vendors:add_service vendors:edit_service vendors:add_link
         vendors:edit_link vendors:add_model_alias vendors:edit_model_alias register:import
@@ -42,7 +55,13 @@ RULES = {
         incidents:link_notice incidents:facts import_preview register:confirm_feature register:feature_control
         register:change_period register:propose register:withdraw_proposal register:add_customer
         register:import_customers register:edit_customer register:add_customer_part
-        register:edit_customer_part register:remove_customer_part""",
+        register:edit_customer_part register:remove_customer_part vendors:add_certificate
+        vendors:edit_certificate vendors:import_list vendors:apply_list vendors:add_contract
+        vendors:edit_contract vendors:add_document vendors:remove_document vendors:read_term
+        vendors:accept_term vendors:term_not_stated vendors:article_28 vendors:start_questionnaire
+        vendors:import_questionnaire vendors:invite vendors:revoke vendors:take_back vendors:research
+        vendors:mark vendors:ask_follow_up vendors:drop_follow_up vendors:remove_evidence vendors:add_template
+        vendors:rename_template vendors:add_question vendors:edit_question vendors:remove_question""",
     (ADMIN, LEAD, AUDITOR): "audit_log outbox",
     (
         ADMIN,
@@ -52,21 +71,24 @@ RULES = {
         register:attest register:classify notices:not_affected incidents:awareness incidents:not_a_breach
         incidents:add_duty incidents:filing incidents:not_notifying incidents:reopen incidents:issue
         incidents:first_heard incidents:later_awareness notices:receipt notices:override
-        register:approve_proposal register:reject_proposal""",
+        register:approve_proposal register:reject_proposal vendors:respond_to_list reviews:decide
+        reviews:assess_transfer reviews:reopen_decision reviews:grant_exception reviews:end_exception""",
     (ADMIN,): "add_person edit_person password_link",
 }
 ALLOWED = {name: roles for roles, names in RULES.items() for name in names.split()}
 LISTS = """today audit_log outbox vendors:providers register:flows register:features notices:notices
     incidents:incidents register:map register:changes register:proposals register:customers
-    register:categories"""
+    register:categories vendors:templates reviews:reviews reviews:uncovered"""
 
 
-def routes(resolver=None, namespace=""):
+def routes(resolver=None, namespace="", outer=()):
+    """Each route's name, and the names of its arguments."""
     for pattern in (resolver or get_resolver()).url_patterns:
+        arguments = (*outer, *pattern.pattern.converters)
         if isinstance(pattern, URLResolver):
-            yield from routes(pattern, f"{pattern.namespace}:" if pattern.namespace else "")
+            yield from routes(pattern, f"{pattern.namespace}:" if pattern.namespace else namespace, arguments)
         else:
-            yield namespace + pattern.name, pattern
+            yield namespace + pattern.name, arguments
 
 
 @pytest.fixture
@@ -106,6 +128,7 @@ def fill_with_markup(lead, contributor, visitor):
     vendors.save_service(parts["service"], {"name": MARKUP}, actor=lead)
     vendors.save_model_alias(parts["model_alias"], {"alias": MARKUP, "model": MARKUP}, actor=lead)
     vendors.save_link(parts["link"], {"subprocessor": "AWS", "service": MARKUP}, actor=lead)
+    reviewed = review_with_markup(provider, period.flow, lead)
     notice = ingest(f"&lt;b&gt;bold&lt;/b&gt; Data was exposed. {MARKUP}", provider=MARKUP)
     incident = opening.open_from_notice(notice, actor=contributor)
     opening.change_facts(incident, {"title": MARKUP, "description": MARKUP, "measures": MARKUP}, actor=lead)
@@ -122,12 +145,14 @@ def fill_with_markup(lead, contributor, visitor):
     records["category"] = period.categories.first()
     fixed |= {"period": period.pk, "job": job.pk, "kind": "contacts", "control": Control.REDACT}
     found = {}
-    for name, pattern in routes():
+    for name, arguments in routes():
         values = fixed | {
             "pk": next((record.pk for word, record in records.items() if word in name), None),
             "part": next((part.pk for word, part in parts.items() if word in name), None),
         }
-        found[name] = reverse(name, kwargs={key: values[key] for key in pattern.pattern.converters})
+        values |= reviewed.get(name.partition(":")[2], {}) if name.startswith(("vendors", "reviews")) else {}
+        found[name] = reverse(name, kwargs={key: values[key] for key in arguments})
+    found["reviews:compare"] += f"?provider={provider.pk}"
     found["search"] += "?q=bold"
     return found
 
@@ -153,7 +178,8 @@ def test_a_role_reaches_what_it_may_and_is_offered_nothing_else(
         response = browser.get(urls[name])
         if role in roles:
             assert response.status_code in (200, 302, 405), name
-            assert not forbidden & set(re.findall(r'(?:href|action)="([^"?#]+)', response.text)), name
+            offered = re.findall(r'(?:href|action)="([^"?#]+)', response.content.decode(errors="replace"))
+            assert not forbidden & set(offered), name
         else:
             assert (response.status_code, browser.post(urls[name]).status_code) == (403, 403), name
 
@@ -161,7 +187,9 @@ def test_a_role_reaches_what_it_may_and_is_offered_nothing_else(
 def test_markup_stays_text_on_every_page(urls, lead, browser_of):
     browser = browser_of(lead)
     pages = {name: browser.get(urls[name]) for name in ALLOWED}
-    assert pages.pop("job_output")["Content-Disposition"].startswith("attachment")
+    for name in ("job_output", "vendors:attachment", "vendors:spreadsheet"):
+        assert pages.pop(name)["Content-Disposition"].startswith("attachment")
+    pages["answer"] = Client().get(Invitation.objects.working().get().url)
     for name, response in pages.items():
         assert "<img src=x" not in response.text, name
         assert "<b>bold" not in response.text, name
@@ -177,6 +205,13 @@ def test_markup_stays_text_on_every_page(urls, lead, browser_of):
         "register:customer",
         "import_preview",
         "search",
+        "answer",
+        "vendors:questionnaire",
+        "vendors:contract",
+        "reviews:review",
+        "reviews:compare",
+        "reviews:decision_document",
+        "reviews:notice_panel",
     ):
         assert "&lt;b&gt;bold&lt;/b&gt;" in pages[name].text, name
 
@@ -195,6 +230,8 @@ def test_a_list_makes_as_many_queries_for_many_rows_as_for_few(name, lead, brows
             load(*(f"{label} {row}" for row in REGISTER))
             load(f"{label},Host {label},Data {label},Proposed", header="Feature,Provider,Data sent,Status")
             load_customers(f"{label},Ada,{label} Drafts,48 hours", header="Customer,Contact,Features,Notice")
+            start_questionnaire(template=add_template(label, QUESTIONS, actor=lead))
+            approve_vendor(f"Host {label}", lead)
             ingest(f"{NOTICE} Waiting {label}")
             opening.open_from_notice(ingest(f"{NOTICE} {label}"), actor=lead)
         remind()

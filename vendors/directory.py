@@ -5,7 +5,7 @@ from datetime import date
 
 from core.text import name_key
 from vendors.matching.providers import KnownProvider, KnownService, provider_key
-from vendors.models import Provider, SubprocessorLink
+from vendors.models import Contract, Provider, SubprocessorLink
 
 
 def known_providers() -> dict[int, KnownProvider]:
@@ -53,3 +53,10 @@ def subprocessors_reached(day: date | None) -> dict[int, set[int]]:
             waiting += new
         reached[provider] = found - {provider}
     return reached
+
+
+def providers_under_contract(day: date) -> set[int]:
+    versions = defaultdict(list)
+    for contract in Contract.objects.all():
+        versions[contract.provider_id].append(contract)
+    return {pk for pk, contracts in versions.items() if Contract.in_force(contracts, day)}

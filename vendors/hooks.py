@@ -7,3 +7,9 @@ changed: Hook[[Actor]] = Hook()
 
 merged: Hook[[Provider, Provider, Actor]] = Hook()
 """The first provider is about to become another name of the second."""
+
+contract_changed: Hook[[Actor]] = Hook()
+"""A contract or one of its terms changed. No verdict depends on that, but an approval may."""
+
+awaited_changed: Hook[[Actor]] = Hook()
+"""Answers, a certificate or an objection period changed, and with them perhaps a reminder."""

@@ -33,3 +33,9 @@ class ProviderFilters(Filters):
 
     def filter_use(self, providers: QuerySet[Provider], name: str, value: str) -> QuerySet[Provider]:
         return providers.filter(Q(flow_count__gt=0) if value == "used" else Q(flow_count=0))
+
+
+class TemplateTable(Table):
+    name = tables.Column(_("Template"), linkify=True, order_by="key")
+    newest_number = tables.Column(_("Version"))
+    use_count = tables.Column(_("Questionnaires"))

@@ -29,7 +29,7 @@ def entries_about(*subjects: QuerySet[Any]) -> QuerySet[AuditEntry]:
     about = (
         Q(
             object_type=records.model._meta.label_lower,
-            object_id__in=records.order_by().values(text=Cast("pk", models.CharField())),
+            object_id__in=records.order_by().values(pk_as_text=Cast("pk", models.CharField())),
         )
         for records in subjects
     )

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
 from core import bulk, keys
-from core.access import Actor, Permission, person_behind, require
+from core.access import Actor, Guest, Permission, System, require
 from core.audit import chain
 from core.errors import Conflict
 from core.hooks import Hook
@@ -118,7 +118,7 @@ class Log:
         if not self._pending:
             return
         head = AuditHead.objects.get()
-        person = person_behind(self.actor)
+        actor_kind, actor_id = _identify(self.actor)
         now = timezone.now()
         stored_time = connection.ops.adapt_datetimefield_value(now)
         entries, details = [], []
@@ -128,8 +128,8 @@ class Log:
                 format=chain.FORMAT,
                 sequence=head.sequence + 1,
                 at=now,
-                actor_kind="user" if person else "system",
-                actor_id=str(person.pk) if person else "",
+                actor_kind=actor_kind,
+                actor_id=actor_id,
                 action=event.name,
                 object_type=subject._meta.label_lower,
                 object_id=str(subject.pk),
@@ -183,6 +183,15 @@ def filled(values: Values) -> dict[str, object]:
 
 def differing(record: models.Model, values: Values) -> dict[str, object]:
     return {name: value for name, value in values.items() if _plain(getattr(record, name)) != _plain(value)}
+
+
+def _identify(actor: Actor) -> tuple[str, str]:
+    match actor:
+        case System():
+            return "system", ""
+        case Guest():
+            return "link", str(actor.link_id)
+    return "user", str(actor.pk)
 
 
 def _sign(head: AuditHead) -> None:

@@ -185,6 +185,20 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Letter",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("kind", models.CharField(max_length=40)),
+                ("about_id", models.PositiveBigIntegerField()),
+                ("address", models.EmailField(max_length=254)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Message",
             fields=[
                 (
@@ -205,7 +219,12 @@ class Migration(migrations.Migration):
                 (
                     "state",
                     models.CharField(
-                        choices=[("waiting", "Waiting"), ("sent", "Sent"), ("dropped", "Overtaken")],
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("sent", "Sent"),
+                            ("dropped", "Overtaken"),
+                            ("refused", "Refused"),
+                        ],
                         default="waiting",
                         max_length=10,
                     ),
@@ -359,6 +378,16 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="deadline",
+            name="letter",
+            field=models.OneToOneField(
+                help_text="Sent at each step until the due time, to nobody else.",
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                to="core.letter",
+            ),
+        ),
+        migrations.AddField(
             model_name="message",
             name="deadline",
             field=models.ForeignKey(
@@ -370,9 +399,22 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="message",
+            name="letter",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="messages",
+                to="core.letter",
+            ),
+        ),
+        migrations.AddField(
+            model_name="message",
             name="person",
             field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
             ),
         ),
         migrations.AddConstraint(
@@ -405,6 +447,21 @@ class Migration(migrations.Migration):
                 condition=models.Q(("is_current", True)),
                 fields=("deadline", "due_at", "step", "person", "channel"),
                 name="one_message_for_a_step",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="message",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("is_current", True)),
+                fields=("letter", "step"),
+                name="one_letter_for_a_step",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="message",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("person", None), ("letter", None), _connector="XOR"),
+                name="message_has_one_recipient",
             ),
         ),
         migrations.AddConstraint(

@@ -3,7 +3,7 @@ from core.models.installation import Heartbeat, KeySet
 from core.models.jobs import Job
 from core.models.organisation import LegalEntity
 from core.models.people import Role, User
-from core.models.reminders import Deadline, Message
+from core.models.reminders import Deadline, Letter, Message
 from core.models.responsibilities import Assignment, Responsibility
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "Job",
     "KeySet",
     "LegalEntity",
+    "Letter",
     "Message",
     "Responsibility",
     "Role",

@@ -9,6 +9,17 @@ from core.models.responsibilities import Responsibility
 from core.reminders.schedule import Schedule
 
 
+class Letter(models.Model):
+    """Mail to someone who has no account. Its kind writes the words when it is sent."""
+
+    kind = models.CharField(max_length=40)
+    about_id = models.PositiveBigIntegerField()
+    address = models.EmailField()
+
+    def __str__(self) -> str:
+        return self.address
+
+
 class Deadline(models.Model):
     """Something that is awaited. Its words go into messages, so they hold no details of the case."""
 
@@ -23,6 +34,9 @@ class Deadline(models.Model):
         null=True,
         related_name="+",
         help_text="Reminded in place of the responsible one.",
+    )
+    letter = models.OneToOneField(
+        Letter, models.PROTECT, null=True, help_text="Sent at each step until the due time, to nobody else."
     )
     starts_at = models.DateTimeField()
     due_at = models.DateTimeField()
@@ -47,17 +61,19 @@ class Deadline(models.Model):
 
 
 class Message(models.Model):
-    """A row in the outbox: a reminder or, with no deadline, a test alert."""
+    """A row in the outbox: a reminder, a letter or, with neither, a test alert."""
 
     class State(models.TextChoices):
         WAITING = "waiting", _("Waiting")
         SENT = "sent", _("Sent")
         DROPPED = "dropped", _("Overtaken")
+        REFUSED = "refused", _("Refused")
 
     deadline = models.ForeignKey(Deadline, models.PROTECT, null=True, related_name="messages")
     due_at = models.DateTimeField(null=True)
     step = models.PositiveIntegerField(default=0)
-    person = models.ForeignKey(User, models.PROTECT, related_name="+")
+    person = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    letter = models.ForeignKey(Letter, models.PROTECT, null=True, related_name="messages")
     channel = models.CharField(max_length=20, default="email")
     is_current = models.BooleanField(default=True, help_text="It is the step that its deadline stands at.")
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
@@ -78,6 +94,12 @@ class Message(models.Model):
                 fields=["deadline", "due_at", "step", "person", "channel"],
                 condition=Q(is_current=True),
             ),
+            models.UniqueConstraint(
+                name="one_letter_for_a_step", fields=["letter", "step"], condition=Q(is_current=True)
+            ),
+            models.CheckConstraint(
+                name="message_has_one_recipient", condition=Q(person=None) ^ Q(letter=None)
+            ),
             models.CheckConstraint(
                 name="sent_message_has_a_time",
                 condition=Q(state="sent", sent_at__isnull=False) | (~Q(state="sent") & Q(sent_at=None)),
@@ -85,4 +107,8 @@ class Message(models.Model):
         ]
 
     def __str__(self) -> str:
-        return str(self.deadline or _("Test alert"))
+        return str(self.deadline or (self.letter.kind.capitalize() if self.letter else _("Test alert")))
+
+    @property
+    def recipient(self) -> str:
+        return str(self.person or self.letter)

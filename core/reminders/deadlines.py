@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from core.models import Deadline, Message, Responsibility
+from core.models import Deadline, Letter, Message, Responsibility
 from core.reminders.schedule import Schedule
 from core.times import add_elapsed
 
@@ -25,6 +25,7 @@ def open_deadline(
     is_provisional: bool = False,
     is_routine: bool = False,
     person_id: int | None = None,
+    letter: Letter | None = None,
 ) -> Deadline:
     return Deadline.objects.create(
         reference=reference,
@@ -37,6 +38,7 @@ def open_deadline(
         is_own_target=is_own_target,
         is_routine=is_routine,
         person_id=person_id,
+        letter=letter,
         is_provisional=is_provisional,
         step_minutes=[step // MINUTE for step in schedule.steps],
         repeat_minutes=schedule.repeat // MINUTE,

@@ -8,10 +8,19 @@ from django.utils.translation import gettext as _
 
 from core import sign_in_links, times
 from core.models import Deadline, Message, User
+from core.reminders.letters import LetterKind
+from core.text import one_line
 
 
 def compose(message: Message) -> EmailMessage:
     headers = {"Auto-Submitted": "auto-generated"}
+    if letter := message.letter:
+        words = LetterKind.by_name[letter.kind].write(letter)
+        subject = one_line(words.subject)
+        return EmailMessage(
+            subject, words.body, to=[letter.address], reply_to=[words.reply_to], headers=headers
+        )
+    assert message.person
     if message.deadline:
         subject, body = _reminder(message.deadline, message.person)
         headers["References"] = f"<{message.deadline.group}@breachclock.invalid>"

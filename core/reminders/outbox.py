@@ -3,6 +3,7 @@
 import logging
 import time
 from datetime import timedelta
+from smtplib import SMTPRecipientsRefused
 
 from django.conf import settings
 from django.db.models import F, Q
@@ -36,17 +37,34 @@ def take_next() -> Message | None:
     # Untried messages go first, so that an address that always fails holds up nobody else.
     for pk in available.order_by("attempts", "pk").values_list("pk", flat=True)[:20]:
         if available.filter(pk=pk).update(available_at=now + LEASE, attempts=F("attempts") + 1):
-            return Message.objects.select_related("deadline", "person").get(pk=pk)
+            return Message.objects.select_related("deadline", "person", "letter").get(pk=pk)
     return None
 
 
 def send(message: Message) -> None:
     row = Message.objects.filter(pk=message.pk)
     try:
-        compose(message).send()
+        mail = compose(message)
+        mail.send()
     except Exception as error:  # Whatever went wrong, the other messages must still go.
         logger.warning("Message %s was not delivered: %s", message.pk, type(error).__name__)
         wait = RETRY_AFTER[min(message.attempts, len(RETRY_AFTER)) - 1]
-        row.update(error=str(error)[:500] or type(error).__name__, available_at=timezone.now() + wait)
+        row.update(error=_in_words(error)[:500], available_at=timezone.now() + wait)
+        # A colleague's reminder is never given up. A stranger's server is not asked again once it says no.
+        if message.letter and _is_final(error):
+            row.update(state=Message.State.REFUSED)
     else:
-        row.update(state=Message.State.SENT, sent_at=timezone.now(), sent_to=message.person.email, error="")
+        row.update(state=Message.State.SENT, sent_at=timezone.now(), sent_to=mail.to[0], error="")
+
+
+def _is_final(error: Exception) -> bool:
+    return isinstance(error, SMTPRecipientsRefused) and all(
+        code >= 500 for code, _reason in error.recipients.values()
+    )
+
+
+def _in_words(error: Exception) -> str:
+    if isinstance(error, SMTPRecipientsRefused):
+        replies = error.recipients.values()
+        return " ".join(f"{code} {reason.decode(errors='replace')}" for code, reason in replies)
+    return str(error) or type(error).__name__

@@ -5,17 +5,18 @@ match. So a crash loses nothing, missed steps collapse into one, a new holder he
 that jumps forward and back finds the earlier steps still to come.
 """
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from django.db import transaction
 from django.utils import timezone
 
 from core.bulk import BATCH, batches
-from core.models import Deadline, Message
+from core.models import Deadline, Message, User
 from core.reminders.deadlines import retire
 from core.reminders.recipients import people_by_responsibility
 
-Identity = tuple[int | None, datetime | None, int, int]
+Identity = tuple[int | None, datetime | None, int, int | None]
 
 
 def sweep() -> None:
@@ -40,18 +41,25 @@ def _wanted(now: datetime) -> dict[Identity, Message]:
         step = deadline.schedule.step_at(now - deadline.starts_at)
         if step is None:
             continue
-        named = deadline.person
-        for person in [named] if named and named.is_active else people[deadline.responsibility]:
+        for person in _recipients(deadline, people, now):
             message = Message(
                 deadline=deadline,
                 due_at=deadline.due_at,
                 step=step,
                 person=person,
+                letter_id=deadline.letter_id,
                 created_at=now,
                 available_at=now,
             )
             wanted[_identity(message)] = message
     return wanted
+
+
+def _recipients(deadline: Deadline, people: dict[str, list[User]], now: datetime) -> Sequence[User | None]:
+    if deadline.letter_id:
+        return [None] if now < deadline.due_at else []
+    named = deadline.person
+    return [named] if named and named.is_active else people[deadline.responsibility]
 
 
 def _identity(message: Message) -> Identity:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from core.disk import check_size
@@ -96,6 +96,14 @@ def read_table(
     return reader.finish()
 
 
+def read_sheets(content: bytes, *, known_headings: Callable[[list[str]], int], row_limit: int) -> list[Sheet]:
+    """The cells alone, for a file that is not one table under one row of headings."""
+    check_size(len(content), limit=SIZE_LIMIT)
+    if content.startswith(workbook.SIGNATURES):
+        return workbook.read_workbook(content, row_limit=row_limit)
+    return [read_delimited(decode(content), known_headings=known_headings, row_limit=row_limit)]
+
+
 class _Reader:
     def __init__(self, columns: Sequence[Column], row_limit: int, choices: Choices) -> None:
         self.vocabulary, self.required = Vocabulary(columns), columns[0]
@@ -121,7 +129,7 @@ class _Reader:
         if not sheets:
             raise Refused("The file is empty.")
         for sheet in sheets:
-            _fill_merged(sheet)
+            fill_merged(sheet)
         return sheets
 
     def choose(self, sheets: list[Sheet]) -> list[Sheet]:
@@ -186,7 +194,7 @@ class _Reader:
         continued = _continued(sheet, known[self.required.key])
         width = max(matches) + 1
         for number, cells in body.items():
-            cells = [_unescaped(cell) for cell in cells] + [""] * (width - len(cells))
+            cells = [unescaped(cell) for cell in cells] + [""] * (width - len(cells))
             row = Row(f"{row_word} {number}", Cells(cells, known), Cells(cells, extras), number in continued)
             self.table.rows.append(row)
 
@@ -217,7 +225,7 @@ class _Reader:
         filled = {index for cells in (headings, *body.values()) for index, cell in enumerate(cells) if cell}
         if max(filled) >= COLUMN_LIMIT:
             raise Refused(workbook.PROBLEMS["columns"])
-        padded = [*map(_unescaped, headings), *[""] * COLUMN_LIMIT][: max(filled) + 1]
+        padded = [*map(unescaped, headings), *[""] * COLUMN_LIMIT][: max(filled) + 1]
         matches, errors = self.vocabulary.match(padded, self.choices.matching)
         self.table.errors += errors
         listed = {match.heading for match in self.layout.matches}
@@ -243,7 +251,7 @@ class _Reader:
         return table
 
 
-def _unescaped(cell: str) -> str:
+def unescaped(cell: str) -> str:
     return _ESCAPE.sub("", cell) if cell.startswith("'") else cell
 
 
@@ -251,7 +259,7 @@ def _rows_within(numbers: list[int], first: int, last: int) -> list[int]:
     return numbers[bisect_left(numbers, first) : bisect_right(numbers, last)]
 
 
-def _fill_merged(sheet: Sheet) -> None:
+def fill_merged(sheet: Sheet) -> None:
     """A cell that is merged downwards speaks for every row that it covers."""
     numbers = list(sheet.rows)
     for first, column, last, _ in sheet.merged:

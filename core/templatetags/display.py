@@ -58,9 +58,9 @@ def dotted(*parts: object) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def place(context: template.RequestContext, name: str, label: str, exact: bool = False) -> str:
+def place(context: template.RequestContext, name: str, label: str, *args: int, exact: bool = False) -> str:
     """A link in a menu, marked when the page lies under it."""
-    url, path = reverse(name), context.request.path
+    url, path = reverse(name, args=args), context.request.path
     is_here = path == url if exact or url == "/" else path.startswith(url)
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if is_here else "false", label)
 

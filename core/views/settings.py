@@ -29,7 +29,10 @@ class Overview(Page):
     template_name = "core/settings.html"
 
     def context(self) -> dict[str, Any]:
-        alerts = {alert.person_id: alert for alert in Message.objects.filter(deadline=None, is_current=True)}
+        alerts = {
+            alert.person_id: alert
+            for alert in Message.objects.filter(deadline=None, letter=None, is_current=True)
+        }
         return {
             "entities": LegalEntity.objects.all(),
             "assignments": Assignment.objects.select_related("holder", "deputy"),
@@ -140,4 +143,4 @@ class Outbox(ListPage):
     filters_class = OutboxFilters
 
     def records(self) -> QuerySet[Message]:
-        return Message.objects.select_related("deadline", "person").order_by("-pk")
+        return Message.objects.select_related("deadline", "person", "letter").order_by("-pk")

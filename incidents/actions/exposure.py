@@ -13,7 +13,8 @@ from incidents.models import Decision, ExposureCopy, Incident
 from incidents.wording import lists_of, suggested_facts
 from notices.exposure.result import Exposure, Line
 from notices.loading import exposure_of, load_register
-from notices.models import Notice
+from notices.models import Notice, Reading
+from reviews.actions.reopening import reopen_after_incident
 
 COPIED = Event("incident.exposure_copied", _("updated the exposure of"))
 FILLED = Event("incident.filled", _("added facts from the register to"))
@@ -43,6 +44,7 @@ def take_in(
     new.exposure = exposure
     current = list({copy.notice_id: copy for copy in (*earlier, new)}.values())
     log.record(COPIED, incident, after={"notice": notice, "verdicts": exposure.counts})
+    _reopen_reviews(log, notice, exposure, earlier)
     new_lines = [line for line in exposure.beyond(seen) if line.raises_duties]
     is_known_incident = bool(earlier) or incident.duties.exists()
     _fill(log, incident, earlier, current, new_lines)
@@ -57,6 +59,17 @@ def take_in(
     )
     raise_duties(log, incident, roles)
     return current
+
+
+def _reopen_reviews(log: Log, notice: Notice, exposure: Exposure, earlier: Sequence[ExposureCopy]) -> None:
+    """Of the notice's provider and of those it reaches us through, when each first becomes part of this."""
+
+    def providers(reading: Reading, exposure: Exposure) -> set[int | None]:
+        return {reading.scope.provider_id, *(line.flow.provider_id for line in exposure.touched)}
+
+    known = set[int | None]().union(*(providers(copy.reading, copy.exposure) for copy in earlier))
+    if new := set(filter(None, providers(notice.reading, exposure) - known)):
+        reopen_after_incident(new, notice=notice.reference, actor=log.actor)
 
 
 def _fill(

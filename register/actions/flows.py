@@ -1,7 +1,8 @@
 """Recording flow periods, one at a time from a form or by the thousand from a file."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any, NamedTuple
 
 from django.utils import timezone
@@ -33,7 +34,9 @@ class NewPeriod(NamedTuple):
     replaces: Loaded | None = None
 
 
-def add_period(feature: Feature, values: Mapping[str, Any], *, actor: Actor) -> list[str]:
+def add_period(
+    feature: Feature, values: Mapping[str, Any], *, was_proposed: bool = False, actor: Actor
+) -> list[str]:
     """Record a new flow, or a change to one: a later start ends its open period. Returns warnings."""
     with acting(actor, Permission.CONTRIBUTE) as log:
         batch = _one_entry(feature, values)
@@ -44,7 +47,7 @@ def add_period(feature: Feature, values: Mapping[str, Any], *, actor: Actor) -> 
         if values.get("ends_on") and any(draft.stored for draft in batch.plan.drafts):
             message = _("This flow is recorded as still running then. Correct or end that period first.")
             raise Refused(message, field="ends_on")
-        _store_one(log, batch)
+        _store_one(log, batch, was_proposed=was_proposed)
     return batch.plan.warnings
 
 
@@ -109,6 +112,24 @@ class Batch:
             if (draft.facts.starts_on or today) > today and draft.is_change
         ]
 
+    def obstacles(self, *, counts_today: bool = False) -> list[tuple[Draft, str]]:
+        """What would go live without a vendor approval. What already runs, or carries on, never does."""
+        today = timezone.localdate()
+        first_day = today if counts_today else today + timedelta(days=1)
+        starting = [
+            one
+            for one in self.plan.drafts
+            if (one.facts.starts_on or date.min) >= first_day and one.is_change
+        ]
+        if not starting:
+            return []
+        stored = defaultdict(list)
+        for one in self.stored.values():
+            stored[one.flow.key].append(one.facts)
+        starting = [one for one in starting if not any(one.facts.carries_on(old) for old in stored[one.key])]
+        answers = hooks.obstacles.ask([(self.flow_of(draft), draft.facts) for draft in starting])
+        return [(draft, obstacle) for draft, obstacle in zip(starting, answers, strict=True) if obstacle]
+
     def store(self, log: Log) -> None:
         changes = [
             NewPeriod(
@@ -163,11 +184,18 @@ def _one_entry(feature: Feature, values: Mapping[str, Any], *, without: FlowPeri
     return batch
 
 
-def _store_one(log: Log, batch: Batch) -> None:
+def _store_one(log: Log, batch: Batch, *, was_proposed: bool = False) -> None:
     if batch.needing_approval(log.actor):
         raise Refused(
             _("A flow that starts in the future needs a privacy lead. Propose it."), field="starts_on"
         )
+    for _draft, obstacle in batch.obstacles(counts_today=was_proposed):
+        advice = (
+            _("Review the provider, or record an exception on the proposal's page.")
+            if was_proposed
+            else _("Review the provider, or propose the flow and record an exception for it.")
+        )
+        raise Refused(f"{_('This flow cannot go live.')} {obstacle} {advice}")
     batch.store(log)
 
 

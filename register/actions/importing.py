@@ -6,7 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from core.access import Actor, Permission, may
+from core.access import SYSTEM, Actor, Permission, may
 from core.actions.organisation import ENTITY_ADDED
 from core.audit.history import Difference
 from core.audit.log import Log, differing
@@ -142,6 +142,13 @@ def _report_periods(batch: Batch, changed_features: set[str], report: Report, ac
             _("%s starts in the future, which needs a privacy lead. Write Proposed in its Status column.")
             % draft
         )
+    for draft, obstacle in batch.obstacles():
+        if actor == SYSTEM:
+            # A command also moves a register between installations, and approvals are no part of the file.
+            report.warn(str(draft), _("it starts in the future, and will be a finding. %s") % obstacle)
+        elif may(actor, Permission.DECIDE):
+            words = _("%(row)s cannot go live. %(obstacle)s Write Proposed in its Status column.")
+            report.errors.append(words % {"row": draft, "obstacle": obstacle})
     new, corrected, ended = _("New"), _("Corrected"), _("Ended")
     for draft in batch.plan.drafts:
         row = draft.statement.label if draft.statement else ""

@@ -52,7 +52,8 @@ def approve(proposal: Proposal, values: Mapping[str, Any], *, reason: str, actor
     """`values` is the flow as it is approved, which the privacy lead may have completed. Returns warnings."""
     with acting(actor, Permission.DECIDE) as log:
         _settle(log, proposal, Proposal.State.APPROVED, reason)
-        return flows.add_period(proposal.flow.feature, proposal.as_values() | dict(values), actor=actor)
+        values = proposal.as_values() | dict(values)
+        return flows.add_period(proposal.flow.feature, values, was_proposed=True, actor=actor)
 
 
 def reject(proposal: Proposal, *, reason: str, actor: User) -> None:

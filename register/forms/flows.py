@@ -13,7 +13,7 @@ from core.text import clean, one_line
 from register.models import DataCategory, Feature, Flow, FlowPeriod
 from register.spreadsheet import values as spreadsheet
 from register.spreadsheet.entries import ROUTE
-from vendors.forms import ProviderNameField
+from vendors.forms.providers import ProviderNameField
 from vendors.models import Service
 
 LAWFUL_BASES = (

@@ -6,6 +6,9 @@ from django.urls import reverse
 from notices.loading import exposure_of
 from register.models import Feature, FlowPeriod, Proposal
 from tests.helpers import ingest, load, period_of, remind, submit
+from tests.vendor_records import (
+    approve_vendor,
+)
 
 
 @pytest.fixture
@@ -30,6 +33,7 @@ def test_a_proposal_is_no_flow_and_reminds_a_privacy_lead(proposal, mail, decide
 def test_approval_makes_it_live_with_what_the_lead_added(proposal, decider, browser_of, mail):
     browser = browser_of(decider)
     assert "Health data (Art. 9" in browser.get(proposal.get_absolute_url()).text
+    approve_vendor("Larkhost", decider)
     decide(browser, "approve", proposal, lawful_basis="Contract", reason="The DPA is signed.")
 
     facts = period_of("Search").facts

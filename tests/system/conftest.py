@@ -1,4 +1,5 @@
 import os
+import shutil
 import socket
 import sys
 import uuid
@@ -7,6 +8,7 @@ from urllib.parse import urlsplit
 import psycopg
 import pytest
 from aiosmtpd.controller import Controller
+from playwright.sync_api import sync_playwright
 
 from tests.system.processes import Installation, Mailbox
 
@@ -44,3 +46,31 @@ def mailbox(installation):
     installation.environment["EMAIL_URL"] = f"smtp://127.0.0.1:{port}"
     yield box
     smtp.stop()
+
+
+@pytest.fixture
+def new_page(lacking):
+    """Each page has cookies of its own. An error in any of their consoles fails the test."""
+    chromium = shutil.which(os.environ.get("CHROMIUM", "chromium")) or shutil.which("chromium-browser")
+    if not chromium:
+        lacking("Chromium is not on PATH; CHROMIUM names another command")
+    complaints = []
+
+    def open_page():
+        page = browser.new_page()
+        page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
+        page.on("pageerror", lambda error: complaints.append(error))
+        return page
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-background-networking"]
+        )
+        yield open_page
+        browser.close()
+    assert not complaints
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()

@@ -1,63 +1,15 @@
 """From an empty folder to a filed report, in Chromium."""
 
-import os
 import re
-import shutil
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.helpers import HEADER, NOTICE, REGISTER, pdf_text
-
-
-@pytest.fixture
-def page(lacking):
-    chromium = shutil.which(os.environ.get("CHROMIUM", "chromium")) or shutil.which("chromium-browser")
-    if not chromium:
-        lacking("Chromium is not on PATH; CHROMIUM names another command")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-background-networking"]
-        )
-        page = browser.new_page()
-        complaints = []
-        page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
-        page.on("pageerror", lambda error: complaints.append(error))
-        yield page
-        browser.close()
-    assert not complaints
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).or_(
-        page.get_by_role("link", name=name, exact=True)
-    ).first.click()
-
-
-def fill(page, values):
-    for label, value in values.items():
-        page.get_by_label(re.compile(f"^{re.escape(label)}$")).fill(value)
-
-
-def sees(page, text):
-    expect(page.get_by_text(text).first).to_be_visible(timeout=30_000)
+from tests.system.browsing import create_account, fill, press, sees
 
 
 def set_up(page, mailbox):
-    password = "a long pass phrase"
-    fill(
-        page,
-        {
-            "Your name": "Ada",
-            "Email address": "ada@example.com",
-            "Password": password,
-            "Password again": password,
-        },
-    )
-    press(page, "Create my account")
-    fill(page, {"Legal name": "Acme SAS", "Supervisory authority": "CNIL", "DPO or other contact": "Ada"})
-    page.get_by_label("Time zone").select_option("Europe/Paris")
-    press(page, "Save")
+    create_account(page)
     press(page, "Add a person")
     fill(page, {"Name": "Bo", "Email address": "bo@example.com"})
     page.get_by_label("Privacy lead").check()

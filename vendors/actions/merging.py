@@ -13,6 +13,7 @@ from vendors.directory import as_known
 from vendors.models import Provider, SubprocessorLink
 
 MERGED = Event("provider.merged", _("merged the duplicate"))
+MOVED = Event("provider.record_moved", _("moved, on a merge,"))
 LINK_DROPPED = Event("subprocessor.dropped", _("dropped, on a merge, the subprocessor link"))
 
 
@@ -26,15 +27,29 @@ def merge_providers(duplicate: Provider, *, into: Provider, actor: Actor) -> Non
         into.refresh_from_db()
         _move_names(log, duplicate, into)
         _move_links(log, duplicate, into)
+        _move_records(log, duplicate, into)
         hooks.merged.run(duplicate, into, actor)
         Provider.objects.filter(merged_into=duplicate).update(merged_into=into)
         log.change(MERGED, duplicate, {"merged_into": into})
-        gained = {
+        gained: dict[str, object] = {
             "aliases": distinct([*into.aliases, duplicate.name, *duplicate.aliases]),
             "domains": distinct([*into.domains, *duplicate.domains]),
         }
+        gained["notice_source"] = into.notice_source or duplicate.notice_source
         log.change(providers.CHANGED, into, gained)
         log.announce(hooks.changed)
+
+
+def _move_records(log: Log, duplicate: Provider, into: Provider) -> None:
+    kinds = (
+        duplicate.contracts,
+        duplicate.certificates,
+        duplicate.questionnaires,
+        duplicate.subprocessor_lists,
+    )
+    for records in kinds:
+        for record in records.all():
+            log.change(MOVED, record, {"provider": into})
 
 
 def _move_names(log: Log, duplicate: Provider, into: Provider) -> None:

@@ -4,8 +4,9 @@ from core.disk import MEGABYTE, check_size
 from core.documents import document_text
 from core.errors import Refused
 from core.text import clean
-from vendors.contract_reader.clauses import clauses_in
+from vendors.contract_reader.clauses import Clause, clauses_in
 from vendors.contract_reader.deadlines import find_deadlines
+from vendors.contract_reader.proposals import Proposal, proposals_from
 from vendors.contract_reader.terms import Term
 from vendors.contract_reader.training import find_training_use
 
@@ -14,10 +15,24 @@ CHARACTER_LIMIT = 2_000_000
 
 
 def read_contract(content: bytes) -> dict[str, Term]:
+    return _terms_in(_clauses_of(content))
+
+
+def propose_terms(content: bytes) -> dict[str, Proposal]:
+    """For each contract term and Art. 28 requirement that the document seems to speak of."""
+    clauses = _clauses_of(content)
+    return proposals_from(_terms_in(clauses), clauses)
+
+
+def _clauses_of(content: bytes) -> list[Clause]:
     check_size(len(content), limit=SIZE_LIMIT)
     text = document_text(content)
     if len(text) > CHARACTER_LIMIT:
         raise Refused(f"The contract is longer than the limit of {CHARACTER_LIMIT:,} characters.")
     if not (clauses := list(clauses_in(clean(text)))):
         raise Refused("The contract is empty: it has no words.")
+    return clauses
+
+
+def _terms_in(clauses: list[Clause]) -> dict[str, Term]:
     return {**find_deadlines(clauses), "training_use": find_training_use(clauses)}

@@ -55,6 +55,11 @@ def clauses_in(text: str) -> Iterator[Clause]:
                 lead_in = ""
 
 
+def as_quoted(sentence: str) -> str:
+    """Without Markdown's links and emphasis, which are no part of the wording."""
+    return re.sub(r"\*\*|__|\\(?=[^\w\s])", "", _LINK.sub(r"\1", sentence))
+
+
 def _plain(text: str) -> str:
     text = _LINK.sub(r"\1", text).lower().replace("’", "'").replace("‑", "-")
     return re.sub(r"\bsub[- ]{1,2}(?=process|contract)", "sub", re.sub(r"[*_\\]", "", text))

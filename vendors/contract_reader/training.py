@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from vendors.contract_reader.clauses import Clause
 from vendors.contract_reader.terms import Term
+from vendors.topics.shared import NO, OPT_IN, OPT_OUT, YES
 
-NO, OPT_IN, OPT_OUT, YES = "no", "no, unless opted in", "yes, unless opted out", "yes"
 WEAKEST_FIRST = (YES, OPT_OUT, OPT_IN, NO)
 
 _TRAINING = re.compile(r"\b(?:re)?train(?:s|ed|ing)?\b")

@@ -1,13 +1,15 @@
 from typing import Any
 
 from django import forms
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from core.fields import DayField, ListField
+from core.fields import DayField, ListField, UploadField
 from core.forms import Form, RecordForm, SuggestingInput, field_for
 from core.models.base import NAME_LENGTH
+from vendors.actions.attachments import SIZE_LIMIT
 from vendors.directory import provider_names
-from vendors.models import ModelAlias, Provider, Service, SubprocessorLink
+from vendors.models import Certificate, ModelAlias, Provider, Service, SubprocessorLink
 
 SEPARATED = _("Separate them with semicolons.")
 
@@ -24,6 +26,11 @@ class ProviderForm(RecordForm):
     aliases = ListField(label=_("Other names"), required=False, help_text=SEPARATED)
     domains = ListField(
         label=_("Web domains"), required=False, help_text=_("They help to tell whose a notice is.")
+    )
+    notice_source = field_for(
+        Provider,
+        "notice_source",
+        help_text=_("The mailbox that it writes to, or the page that someone watches."),
     )
 
 
@@ -51,9 +58,30 @@ class LinkForm(RecordForm):
     service = field_for(
         SubprocessorLink, "service", help_text=_("Blank means that any of its services may be used.")
     )
+    purpose = field_for(SubprocessorLink, "purpose")
+    locations = field_for(SubprocessorLink, "locations")
     starts_on = DayField(
         label=_("From"),
         required=False,
         help_text=_("Only if you know when the use began, not when you first saw it."),
     )
     ends_on = DayField(label=_("To"), required=False, help_text=_("Blank means still in use."))
+
+
+class CertificateForm(RecordForm):
+    kind = field_for(Certificate, "kind")
+    name = field_for(Certificate, "name", help_text=_("Its number or scope or, for another kind, its name."))
+    holder = field_for(Certificate, "holder")
+    checked_on = DayField(label=_("Checked on"), initial=timezone.localdate)
+    expires_on = DayField(
+        label=_("Expires on"), help_text=_("For an audit report, the day by which you expect the next.")
+    )
+    file = UploadField(label=_("Document"), required=False, limit=SIZE_LIMIT)
+    is_withdrawn = field_for(Certificate, "is_withdrawn")
+    covers_uk = field_for(Certificate, "covers_uk")
+    covers_staff_data = field_for(Certificate, "covers_staff_data")
+
+    sections = {
+        _("Certificate"): ("kind", "holder", "name", "checked_on", "expires_on", "file", "is_withdrawn"),
+        _("Under the Data Privacy Framework"): ("covers_uk", "covers_staff_data"),
+    }

@@ -2,23 +2,38 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, ClassVar, cast, get_args
 
+from django.contrib import messages
 from django.db.models import Count, Q, QuerySet
-from django.shortcuts import get_object_or_404
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from core import files
 from core.access import Permission
+from core.errors import Refused
 from core.forms import RecordForm
 from core.listing import ListPage
-from core.views.base import ActionPage, Page
+from core.views.base import ActionPage, Guarded, Page, download
 from core.views.history import History
-from vendors import forms
-from vendors.actions import merging, parts, providers
+from vendors.actions import certificates, merging, parts, providers
 from vendors.directory import known_providers
-from vendors.models import ModelAlias, Provider, Service, SubprocessorLink
+from vendors.forms import providers as forms
+from vendors.models import (
+    Attachment,
+    Certificate,
+    Contract,
+    ModelAlias,
+    Provider,
+    Questionnaire,
+    Service,
+    SubprocessorLink,
+    SubprocessorList,
+)
 from vendors.tables import ProviderFilters, ProviderTable
+from vendors.views.base import OnProvider
 
-Part = Service | ModelAlias | SubprocessorLink
+Part = Service | ModelAlias | SubprocessorLink | Certificate
 
 
 class Providers(ListPage):
@@ -44,18 +59,32 @@ class Providers(ListPage):
         )
 
 
-class ProviderPage(Page):
+class ProviderPage(OnProvider, Page):
     permission = Permission.READ
     template_name = "vendors/provider.html"
 
     def context(self) -> dict[str, Any]:
-        asked_for = get_object_or_404(Provider, pk=self.kwargs["pk"])
-        provider, known = asked_for.merged_into or asked_for, known_providers()
+        known = known_providers()
         return {
-            "provider": provider,
-            "links": provider.subprocessor_links.select_related("subprocessor"),
-            "lookalikes": [other for other in known.values() if other.resembles(known[provider.pk])][:5],
+            "provider": self.provider,
+            "certificates": self.provider.certificates.select_related("attachment"),
+            "lookalikes": [other for other in known.values() if other.resembles(known[self.provider.pk])][:5],
         }
+
+
+class Download(Guarded):
+    """Whatever an upload claims to be, no browser is asked to show it."""
+
+    permission = Permission.READ
+
+    def get(self, request: HttpRequest, pk: int) -> HttpResponse:
+        attachment = get_object_or_404(Attachment, pk=pk, removed_at=None)
+        try:
+            content = files.read(attachment.digest)
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+            return redirect("vendors:providers")
+        return download(content, name=attachment.name, media_type="application/octet-stream")
 
 
 class ProviderHistory(History):
@@ -63,7 +92,8 @@ class ProviderHistory(History):
 
     def subjects(self, record: Provider) -> list[QuerySet[Any]]:
         ours = Provider.objects.filter(Q(pk=record.pk) | Q(merged_into=record))
-        return [ours, *(part._default_manager.filter(provider__in=ours) for part in get_args(Part))]
+        kinds = (*get_args(Part), Contract, Questionnaire, SubprocessorList)
+        return [ours, *(kind._default_manager.filter(provider__in=ours) for kind in kinds)]
 
 
 class MergeProvider(ActionPage[forms.MergeForm]):
@@ -71,7 +101,7 @@ class MergeProvider(ActionPage[forms.MergeForm]):
     form_class = forms.MergeForm
     title = _("Merge a duplicate")
     intro = _(
-        "Its names, flows, services and subprocessors pass to the provider that you choose. What was "
+        "Its names, flows, contracts and other records pass to the provider that you choose. What was "
         "recorded under this name stays in the history."
     )
     warning = _("A merge cannot be undone.")
@@ -157,3 +187,12 @@ class SaveLink(SavePart):
     model, form_class, action = SubprocessorLink, forms.LinkForm, parts.save_link
     title = _("Subprocessor")
     intro = _("A notice from a subprocessor makes this provider's flows possibly affected.")
+
+    def back_url(self) -> str:
+        return reverse("vendors:subprocessors", args=[self.part.provider_id])
+
+
+class SaveCertificate(SavePart):
+    model, form_class, action = Certificate, forms.CertificateForm, certificates.save_certificate
+    title = _("Certificate")
+    intro = _("When it is renewed, add the new one. Reminders follow the latest of each kind.")

@@ -1,7 +1,5 @@
-from datetime import date
-
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Q
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
@@ -20,6 +18,9 @@ class Provider(Editable):
     key = DerivedKey(method="derive_key")
     aliases = models.JSONField(_("other names"), default=list, blank=True)
     domains = models.JSONField(_("web domains"), default=list, blank=True)
+    notice_source = models.CharField(
+        _("how its security notices reach us"), max_length=NAME_LENGTH, blank=True
+    )
     catalogue_name = models.CharField(max_length=NAME_LENGTH, blank=True, editable=False)
     search_text = DerivedKey(method="derive_search_text")
     merged_into = models.ForeignKey(
@@ -84,31 +85,3 @@ class ModelAlias(Editable):
 
     def derive_key(self) -> str:
         return name_key(self.alias)
-
-
-class LinkQuerySet(models.QuerySet["SubprocessorLink"]):
-    def in_force_on(self, day: date) -> "LinkQuerySet":
-        return self.exclude(starts_on__gt=day).exclude(ends_on__lt=day)
-
-
-class SubprocessorLink(Editable):
-    provider = models.ForeignKey(Provider, models.PROTECT, related_name="subprocessor_links")
-    subprocessor = models.ForeignKey(
-        Provider, models.PROTECT, related_name="+", verbose_name=_("subprocessor")
-    )
-    service = models.CharField(_("the subprocessor's service"), max_length=NAME_LENGTH, blank=True)
-    starts_on = models.DateField(_("from"), null=True, blank=True)
-    ends_on = models.DateField(_("to"), null=True, blank=True)
-    first_seen_at = models.DateTimeField(auto_now_add=True)
-
-    objects = LinkQuerySet.as_manager()
-
-    class Meta:
-        ordering = ["subprocessor__key", "pk"]
-        constraints = [
-            models.CheckConstraint(name="link_joins_two_providers", condition=~Q(provider=F("subprocessor"))),
-            models.CheckConstraint(name="link_ends_after_start", condition=Q(ends_on__gte=F("starts_on"))),
-        ]
-
-    def __str__(self) -> str:
-        return f"{self.provider} → {self.subprocessor}"

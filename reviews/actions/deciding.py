@@ -1,0 +1,135 @@
+"""What only a privacy lead signs: the decision, an exception, and a transfer assessment."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date, timedelta
+from typing import Any
+
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core import files
+from core.access import Permission, require
+from core.audit.log import Event, acting
+from core.errors import Conflict, Refused
+from core.fields import Upload
+from core.models import User
+from core.times import show_day
+from register.models import Flow
+from reviews.actions import reminders, reopening
+from reviews.coverage import planned
+from reviews.models import Decision, FlowException, TransferAssessment
+from reviews.review import Review
+from vendors.actions import attachments
+from vendors.matching.countries import area_of
+from vendors.models import Provider
+
+LONGEST_APPROVAL = timedelta(days=3 * 365 + 1)
+LONGEST_EXCEPTION = timedelta(days=366)
+
+DECIDED = Event("review.decided", _("decided on"))
+REPLACED = Event("review.replaced", _("replaced the decision"))
+GRANTED = Event("exception.granted", _("granted an exception for"))
+ENDED = Event("exception.ended", _("ended the exception for"))
+ASSESSED = Event("transfer.assessed", _("assessed the transfer"))
+
+
+def decide(
+    provider: Provider,
+    values: Mapping[str, Any],
+    *,
+    keeping: Collection[Decision] = (),
+    seen: str | None = None,
+    actor: User,
+) -> Decision:
+    """It replaces the standing decisions, except those in `keeping`. `seen` is the review's fingerprint."""
+    require(actor, Permission.DECIDE)
+    decision = Decision(provider=provider, decided_by=actor, **values)
+    _check(decision)
+    review = Review(provider)
+    decision.checklist = [section.as_json() for section in review.sections]
+    # Rendering takes a second or two, so it happens before the transaction, which then checks for changes.
+    document = review.render(decision)
+    decision.file, decision.media_type = files.store(document.content), document.media_type
+    with acting(actor, Permission.DECIDE) as log:
+        provider.refresh_from_db()
+        if provider.merged_into_id or {seen or review.fingerprint, review.fingerprint} != {
+            Review(provider).fingerprint
+        }:
+            raise Conflict(
+                _("The records changed while you were deciding. Read the open points again first.")
+            )
+        decision.basis = reopening.basis_of(provider)
+        log.create(DECIDED, decision)
+        for earlier in review.standing:
+            if earlier not in keeping:
+                log.change(REPLACED, earlier, {"replaced_by": decision})
+        reminders.refresh(actor)
+    return decision
+
+
+def _check(decision: Decision) -> None:
+    if decision.outcome == Decision.Outcome.CONDITIONS and not decision.conditions:
+        raise Refused(_("State the conditions."), field="conditions")
+    if decision.outcome != Decision.Outcome.CONDITIONS and decision.conditions:
+        raise Refused(
+            _("Choose Approved with conditions, or move these into the reasons."), field="conditions"
+        )
+    if not decision.reasons:
+        raise Refused(_("Give your reasons."), field="reasons")
+    if decision.expires_on or decision.is_approval:
+        _check_expiry(decision.expires_on, LONGEST_APPROVAL)
+
+
+def _check_expiry(day: date | None, longest: timedelta) -> None:
+    today = timezone.localdate()
+    if not day or not today <= day <= today + longest:
+        raise Refused(_("Give a day between today and %s.") % show_day(today + longest), field="expires_on")
+
+
+def grant_exception(flow: Flow, *, reason: str, expires_on: date, actor: User) -> FlowException:
+    """It holds for the data that the flow now carries or proposes, and replaces any earlier one."""
+    _check_expiry(expires_on, LONGEST_EXCEPTION)
+    with acting(actor, Permission.DECIDE) as log:
+        if not (uses := planned(Q(flow=flow))):
+            raise Refused(_("This flow neither runs nor is proposed, so it needs no exception."))
+        end_exceptions(flow, actor=actor)
+        categories = sorted({name for one in uses for name in one.facts.categories or [""]})
+        granted = FlowException(
+            flow=flow, categories=categories, reason=reason, expires_on=expires_on, granted_by=actor
+        )
+        log.create(GRANTED, granted)
+        reminders.refresh(actor)
+    return granted
+
+
+def end_exceptions(flow: Flow, *, actor: User) -> None:
+    with acting(actor, Permission.DECIDE) as log:
+        for one in FlowException.objects.filter(Q(flow=flow) | Q(flow__merged_into=flow), ended_at=None):
+            log.change(ENDED, one, {"ended_at": timezone.now()})
+        reminders.refresh(actor)
+
+
+def assess_transfer(
+    provider: Provider,
+    *,
+    countries: Sequence[str],
+    conclusion: str,
+    reasoning: str,
+    file: Upload | None = None,
+    actor: User,
+) -> None:
+    for name in countries:
+        if not (area := area_of(name)).is_understood and not area.is_anywhere:
+            raise Refused(_("“%s” is not a country that is known here.") % name, field="countries")
+    attachment = attachments.stored(file) if file else None
+    with acting(actor, Permission.DECIDE) as log:
+        assessment = TransferAssessment(
+            provider=provider,
+            countries=countries,
+            conclusion=conclusion,
+            reasoning=reasoning,
+            assessed_by=actor,
+        )
+        assessment.attachment = attachment and attachments.add(log, attachment)
+        log.create(ASSESSED, assessment)

@@ -1,0 +1,123 @@
+"""An incident, a new subprocessor or changed terms reopens an approval. A rejection stands."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
+
+from django.db.models import prefetch_related_objects
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Actor, Permission
+from core.audit.log import Event, Log, acting
+from core.errors import Refused
+from core.text import distinct, some_of
+from reviews.actions import reminders
+from reviews.models import Decision
+from vendors.actions.merging import MOVED
+from vendors.models import Contract, Provider
+from vendors.models.contracts import TOPICS
+from vendors.topics.terms import RENEWS_ON
+
+REOPENED = Event("review.reopened", _("reopened the review"))
+
+
+def basis_of(provider: Provider) -> dict[str, Any]:
+    today = timezone.localdate()
+    return {
+        "subprocessors": sorted(
+            provider.subprocessor_links.continuing(today).values_list("subprocessor", flat=True)
+        ),
+        "lists": list(provider.subprocessor_lists.exclude(applied_at=None).values_list("pk", flat=True)),
+        "contracts": {str(one.pk): _content_of(one) for one in provider.contracts.prefetch_related("terms")},
+    }
+
+
+def recheck_approvals(actor: Actor) -> None:
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        approvals = list(Decision.objects.approvals().defer("checklist"))
+        related = ("contracts__terms", "subprocessor_links__subprocessor", "subprocessor_lists")
+        prefetch_related_objects(approvals, *(f"provider__{name}" for name in related))
+        survivors = dict(Provider.objects.exclude(merged_into=None).values_list("pk", "merged_into"))
+        for decision in approvals:
+            _reopen(log, decision, [*_new_subprocessors(decision, survivors), *_changed_terms(decision)])
+        reminders.refresh(actor)
+
+
+def reopen_after_incident(provider_ids: Collection[int], *, notice: str, actor: Actor) -> None:
+    """Everyone may read the cause, so it names the notice and not the incident."""
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        for decision in Decision.objects.approvals().filter(provider__in=provider_ids):
+            _reopen(log, decision, [_("An incident was opened on %s.") % notice])
+        reminders.refresh(actor)
+
+
+def reopen(decision: Decision, *, reason: str, actor: Actor) -> None:
+    with acting(actor, Permission.DECIDE) as log:
+        if not Decision.objects.approvals().filter(pk=decision.pk).exists():
+            raise Refused(_("Only an approval that stands can be reopened."))
+        decision.refresh_from_db()
+        _reopen(log, decision, [f"{actor}: {reason}"])
+        reminders.refresh(actor)
+
+
+def follow_merge(duplicate: Provider, survivor: Provider, actor: Actor) -> None:
+    with acting(actor, Permission.ORGANISE) as log:
+        for record in (*duplicate.decisions.all(), *duplicate.transfer_assessments.all()):
+            log.change(MOVED, record, {"provider": survivor})
+
+
+def _reopen(log: Log, decision: Decision, causes: Sequence[str]) -> None:
+    if new := [cause for cause in causes if cause not in decision.reopened_because]:
+        because = [*decision.reopened_because, *new]
+        log.change(
+            REOPENED,
+            decision,
+            {"reopened_at": decision.reopened_at or timezone.now(), "reopened_because": because},
+        )
+
+
+def _new_subprocessors(decision: Decision, survivors: Mapping[int, int | None]) -> Iterator[str]:
+    provider, today = decision.provider, timezone.localdate()
+    known = {survivors.get(pk, pk) for pk in decision.basis["subprocessors"]}
+    new = [
+        link.subprocessor.name
+        for link in provider.subprocessor_links.all()
+        if link.subprocessor_id not in known and (not link.ends_on or link.ends_on > today)
+    ]
+    moved = False
+    for listing in provider.subprocessor_lists.all():
+        if listing.applied_at and listing.pk not in decision.basis["lists"]:
+            new, moved = new + listing.added, moved or bool(listing.changed)
+    if new:
+        yield _("New subprocessors: %s.") % some_of(sorted(distinct(new)))
+    if moved:
+        yield str(_("A subprocessor's locations changed."))
+
+
+def _changed_terms(decision: Decision) -> Iterator[str]:
+    """A version that was already past when it was decided is only history."""
+    versions = list(decision.provider.contracts.all())
+    relied_on = Contract.from_day(versions, timezone.localdate(decision.decided_at))
+    for contract in versions:
+        before, now = decision.basis["contracts"].get(str(contract.pk)), _content_of(contract)
+        if before and before["dates"] != now["dates"]:
+            yield _("The dates of “%s” changed.") % contract
+        if contract not in relied_on:
+            continue
+        if not before:
+            yield _("A new version of the contract: “%s”.") % contract
+            continue
+        for key in TOPICS:
+            if before["terms"].get(key) != now["terms"].get(key):
+                yield _("A term changed: %s.") % TOPICS[key].title
+
+
+def _content_of(contract: Contract) -> dict[str, Any]:
+    """Without what is only upkeep: the next renewal's date, and a requirement that is found to be met."""
+    terms = {
+        term.key: [term.state, {key: value for key, value in term.values.items() if key != RENEWS_ON.key}]
+        + [term.wording] * (not term.values)
+        for term in contract.terms.all()
+        if term.is_read and term.values != {"status": "met"}
+    }
+    return {"dates": f"{contract.starts_on} {contract.ends_on}", "terms": terms}

@@ -1,0 +1,18 @@
+from django.apps import AppConfig
+
+
+class ReviewsConfig(AppConfig):
+    name = "reviews"
+
+    def ready(self) -> None:
+        from register import hooks as register
+        from reviews import coverage
+        from reviews.actions import reminders, reopening
+        from vendors import hooks as vendors
+
+        register.obstacles.register(coverage.obstacles)
+        vendors.merged.register(reopening.follow_merge)
+        for hook in (vendors.changed, vendors.contract_changed):
+            hook.register(reopening.recheck_approvals)
+        for hook in (vendors.awaited_changed, register.changed, register.awaited_changed):
+            hook.register(reminders.refresh)

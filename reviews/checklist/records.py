@@ -1,0 +1,164 @@
+"""The parts of the checklist that each look at one kind of record."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from core.text import some_of
+from core.times import Bound, day_of, show_day
+from reviews.checklist.dossier import Agreed, Answered, Dossier, PastNotice
+from reviews.checklist.result import Item, Status
+from vendors.topics import ai_questions, shared
+from vendors.topics.article_28 import REQUIREMENTS
+from vendors.topics.terms import TERMS, UNDUE_DELAY
+
+STALE_AFTER = timedelta(days=366)
+EXPIRY_WARNING = timedelta(days=60)
+_MARKS = {
+    "unacceptable": Status.PROBLEM,
+    "missing": Status.PROBLEM,
+    "vague": Status.ATTENTION,
+    "": Status.UNKNOWN,
+    "clear": Status.CLEAR,
+}
+_NO_CONTRACT = "No contract is in force, and none is recorded as to come."
+
+
+def answers(dossier: Dossier) -> Iterator[Item]:
+    given = {answer.question.key: answer for answer in dossier.answers}
+    for question in ai_questions.QUESTIONS:
+        answer = given.get(question.key)
+        yield (
+            _answer(answer, dossier) if answer else Item(Status.UNKNOWN, question.title, "Not yet answered.")
+        )
+    for other in dossier.other_questions:
+        marks = [mark for mark in _MARKS if other.marks.get(mark)]
+        tally = ", ".join(f"{other.marks[mark]} {mark or 'not marked'}" for mark in marks)
+        status = max((_MARKS[mark] for mark in marks), key=lambda status: status.weight)
+        yield Item(status, other.name, f"{tally}.", other.link)
+
+
+def _answer(answer: Answered, dossier: Dossier) -> Item:
+    status, summary = _MARKS[answer.mark], answer.question.summary(answer.values)
+    sentences = [f"Marked {answer.mark}" if answer.mark else "Not yet marked", answer.note, summary]
+    doubts = []
+    if answer.day and dossier.today - answer.day > STALE_AFTER:
+        doubts.append(f"The answer dates from {show_day(answer.day)}")
+    doubts += ["A follow-up has no reply"] * any(not reply for _text, reply in answer.follow_ups)
+    if doubts and status == Status.CLEAR:
+        status = Status.ATTENTION
+    text = " ".join(f"{sentence.rstrip('.')}." for sentence in (*sentences, *doubts) if sentence)
+    return Item(status, answer.question.title, text, answer.link)
+
+
+def contract_terms(dossier: Dossier) -> Iterator[Item]:
+    if not dossier.contracts:
+        yield Item(Status.PROBLEM, "Contract", _NO_CONTRACT)
+    for contract in dossier.contracts:
+        if contract.starts_on > dossier.today:
+            text = f"It is not in force until {show_day(contract.starts_on)}."
+            yield Item(Status.ATTENTION, contract.title, text, contract.link)
+        else:
+            yield Item(
+                Status.CLEAR, contract.title, f"In force since {show_day(contract.starts_on)}.", contract.link
+            )
+        for state, status, subject in (
+            ("unread", Status.UNKNOWN, "Not yet read"),
+            ("not_stated", Status.ATTENTION, "Not stated"),
+        ):
+            if titles := [term.title for term in TERMS if contract.states.get(term.key, "unread") == state]:
+                yield Item(status, subject, f"{'; '.join(titles)}.", contract.link)
+        yield from _weak_terms(contract)
+
+
+def _weak_terms(contract: Agreed) -> Iterator[Item]:
+    stated = contract.stated
+    if (training := stated.get(shared.TRAINING.key)) in (shared.YES, shared.OPT_OUT):
+        text = (
+            f"{shared.TRAINING.show(str(training))}. A processor that uses data for its own ends is a "
+            "controller for that use, under Art. 28(10)."
+        )
+        yield Item(Status.PROBLEM if training == shared.YES else Status.ATTENTION, "Training use", text)
+    if contract.states.get("breach_notice") == "stated" and shared.BREACH_HOURS.key not in stated:
+        promised = "Only “without undue delay”" if stated.get(UNDUE_DELAY.key) == "yes" else "Stated"
+        yield Item(Status.ATTENTION, "Breach notice", f"{promised}, with no number of hours.")
+    if stated.get(shared.BREACH_START.key) == "confirmed":
+        text = "It counts only from the provider's own confirmation, which the provider can put off."
+        yield Item(Status.ATTENTION, "Breach notice", text)
+
+
+def article_28(dossier: Dossier) -> Iterator[Item]:
+    if not dossier.contracts:
+        yield Item(Status.PROBLEM, "Art. 28(3)", "A processor must be bound by a written contract.")
+    for contract in dossier.contracts:
+        where = f" in {dossier.name_of(contract)}" * (len(dossier.contracts) > 1)
+        found = {one: contract.requirements.get(one.key, "") for one in REQUIREMENTS}
+        for one, status in found.items():
+            if status == "missing":
+                yield Item(Status.PROBLEM, one.text, f"Missing{where}: {one.title}.")
+            elif status == "partly":
+                yield Item(Status.ATTENTION, one.text, f"Partly met{where}: {one.title}.")
+        for value, rating, subject in (("", Status.UNKNOWN, "Not yet read"), ("met", Status.CLEAR, "Met")):
+            if count := list(found.values()).count(value):
+                yield Item(rating, subject, f"{count} of {len(found)} requirements{where}.")
+
+
+def subprocessors(dossier: Dossier) -> Iterator[Item]:
+    if names := [one.name for one in dossier.subprocessors]:
+        yield Item(Status.CLEAR, f"{len(names)} recorded", f"{some_of(names, 12)}.")
+    else:
+        yield Item(Status.UNKNOWN, "Not recorded", "A breach at one of them would be missed.")
+    for last_day, link in dossier.objections_due:
+        yield Item(Status.ATTENTION, "Objection", f"The last day to object is {show_day(last_day)}.", link)
+    if dossier.objections_made:
+        text = f"We objected to a list that added {some_of(list(dossier.objections_made))}, still in use."
+        yield Item(Status.PROBLEM, "Objection", text)
+
+
+def certificates(dossier: Dossier) -> Iterator[Item]:
+    if not dossier.certificates:
+        yield Item(Status.UNKNOWN, "Not recorded", "No certificate or audit report is recorded.")
+    for one in dossier.certificates:
+        left, day = one.expires_on - dossier.today, show_day(one.expires_on)
+        if left < timedelta(0):
+            yield Item(Status.PROBLEM, one.name, f"It expired on {day}.")
+        elif left <= EXPIRY_WARNING:
+            yield Item(Status.ATTENTION, one.name, f"It expires soon, on {day}.")
+        else:
+            yield Item(Status.CLEAR, one.name, f"Valid until {day}.")
+
+
+def notices(dossier: Dossier) -> Iterator[Item]:
+    addresses = (
+        str(one.stated[key]) for one in dossier.contracts if (key := shared.BREACH_ADDRESS.key) in one.stated
+    )
+    if dossier.notice_source:
+        yield Item(Status.CLEAR, "Source", dossier.notice_source)
+    elif address := next(addresses, ""):
+        yield Item(
+            Status.ATTENTION, "Source", f"The contract sends notices to {address}. Record that it is read."
+        )
+    else:
+        yield Item(Status.UNKNOWN, "Source", "Nobody has recorded how its security notices would reach us.")
+    for notice in dossier.notices:
+        yield Item(Status.ATTENTION, notice.title, _time_to_disclose(notice), notice.link)
+    if not dossier.notices:
+        yield Item(Status.CLEAR, "Past notices", "None is recorded here.")
+
+
+def _time_to_disclose(notice: PastNotice) -> str:
+    """When we received it stands in until an incident records when it was published."""
+    knew, published = notice.disclosure
+    told, verb = (published, "Published") if published else (notice.received, "Received")
+    events = (("the provider knew", knew), ("it ended", notice.ended), ("it began", notice.began))
+    spans = [f"{span} after {event}" for event, at in events if at and (span := _span(at, told))]
+    return f"{verb} on {show_day(day_of(told))}" + (
+        f": {', '.join(spans)}." if spans else ". How long that took is not known."
+    )
+
+
+def _span(start: Bound, end: Bound) -> str:
+    if isinstance(start, datetime) and isinstance(end, datetime) and end - start < timedelta(days=4):
+        count, unit = (end - start) // timedelta(hours=1), "hour"
+    else:
+        count, unit = (day_of(end) - day_of(start)).days, "day"
+    return "" if count < 0 else f"{count} {unit}{'s' * (count != 1)}"

@@ -1,0 +1,52 @@
+"""A checklist, and the JSON copy of it that a decision keeps."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any
+
+
+class Status(StrEnum):
+    """The best first."""
+
+    CLEAR = "clear"
+    ATTENTION = "attention"
+    UNKNOWN = "unknown"
+    PROBLEM = "problem"
+
+    @property
+    def label(self) -> str:
+        return {"clear": "In order", "attention": "Weigh up", "unknown": "Not known", "problem": "Problem"}[
+            self
+        ]
+
+    @property
+    def weight(self) -> int:
+        return list(Status).index(self)
+
+
+@dataclass(frozen=True)
+class Item:
+    status: Status
+    subject: str
+    text: str
+    link: str = ""
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str
+    title: str
+    items: tuple[Item, ...]
+
+    @property
+    def status(self) -> Status:
+        return max((item.status for item in self.items), key=lambda status: status.weight)
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Section":
+        items = (Item(**{**item, "status": Status(item["status"])}) for item in data["items"])
+        return cls(data["key"], data["title"], tuple(items))

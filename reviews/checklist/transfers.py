@@ -1,0 +1,142 @@
+"""Where data goes outside the EEA, and what makes that lawful under Chapter V."""
+
+import functools
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from core.places import place_name
+from core.text import distinct, fold, some_of
+from core.times import show_day
+from reviews.checklist.dossier import Dossier
+from reviews.checklist.result import Item, Status
+from vendors.matching.countries import EEA, area_of, lies_within
+from vendors.topics import shared
+from vendors.topics.terms import MECHANISM
+
+ANYWHERE = "Global"
+_LAW_NAMES = {"eu_gdpr": "EU GDPR", "uk_gdpr": "UK GDPR"}
+_NOWHERE = ("", "none", "no transfer", "no transfers", "n a")
+
+Finding = tuple[Status, str]
+
+
+class Place(NamedTuple):
+    words: str
+    source: str
+    certified_under: Sequence[str] = ()
+
+
+def check(dossier: Dossier) -> Iterator[Item]:
+    places = [place for place in _places(dossier) if fold(place.words) not in _NOWHERE]
+    by_country = defaultdict(list)
+    for place in places:
+        area = area_of(place.words)
+        for country in [ANYWHERE] * area.is_anywhere + sorted(area.countries - EEA):
+            by_country[country].append(place)
+    for law in dossier.laws:
+        by_finding = defaultdict(list)
+        for country, sources in sorted(by_country.items()):
+            if (law, country) != ("uk_gdpr", "GB"):
+                by_finding[_judge(dossier, law, country, sources)].append(country)
+        for (status, text), countries in sorted(by_finding.items(), key=lambda pair: -pair[0][0].weight):
+            names = some_of(["Anywhere" if one == ANYWHERE else place_name(one) for one in countries], 30)
+            named_by = some_of(distinct(place.source for one in countries for place in by_country[one]), 4)
+            under = f" ({_LAW_NAMES[law]})" * (len(dossier.laws) > 1)
+            yield Item(status, names + under, f"{text} Named by: {named_by}.")
+    gaps = list(_gaps(dossier, places))
+    yield from gaps
+    if not gaps and not by_country.keys() - (set() if "eu_gdpr" in dossier.laws else {"GB"}):
+        text = "No recorded place is a third country. Remote access from one would still be a transfer."
+        yield Item(Status.CLEAR, "No transfer", text)
+
+
+def _gaps(dossier: Dossier, places: Sequence[Place]) -> Iterator[Item]:
+    areas = ((place, area_of(place.words)) for place in places)
+    if unclear := [place for place, area in areas if not area.is_understood and not area.is_anywhere]:
+        words = some_of(distinct(f"“{place.words[:80]}” ({place.source})" for place in unclear), 4)
+        yield Item(Status.UNKNOWN, "Not understood", f"These may include other countries: {words}.")
+    unplaced = [
+        *(flow.feature for flow in dossier.flows if flow.has_personal_data and not flow.region),
+        *(one.name for one in dossier.subprocessors if not one.locations),
+    ]
+    if unplaced:
+        yield Item(Status.UNKNOWN, "No location", f"None is recorded for {some_of(distinct(unplaced))}.")
+    elif not places:
+        yield Item(Status.UNKNOWN, "Not recorded", "No flow, answer or term says where data is processed.")
+
+
+def _places(dossier: Dossier) -> Iterator[Place]:
+    own = [law for one in dossier.certificates for law in one.laws_covered_on(dossier.today)]
+    for flow in dossier.flows:
+        if flow.has_personal_data:
+            yield from (Place(words, "the register", own) for words in (flow.region, flow.third_countries))
+    for source, values in (
+        ("the questionnaire", dossier.answered),
+        *(("the contract", contract.stated) for contract in dossier.contracts),
+    ):
+        regions = values.get(shared.REGIONS.key)
+        yield from (Place(words, source, own) for words in (regions if isinstance(regions, list) else ()))
+    for one in (*dossier.subprocessors, *dossier.own_companies):
+        # A certified provider answers for its onward transfers.
+        yield Place(one.locations, one.name, [*own, *one.certified_under])
+
+
+def _judge(dossier: Dossier, law: str, country: str, places: Sequence[Place]) -> Finding:
+    if any(one.stated.get(MECHANISM.key) == "no_transfers" for one in dossier.contracts):
+        return Status.PROBLEM, "The contract allows no transfers."
+    if country == "US" and all(law in place.certified_under for place in places):
+        return _framework(dossier)
+    decision = _adequacy().get(country, {})
+    if law in decision.get("laws", ()) and dossier.today <= decision.get("until", date.max):
+        if limit := decision.get("limit"):
+            return Status.ATTENTION, f"An adequacy decision covers only {limit}."
+        return Status.CLEAR, "An adequacy decision applies."
+    lack = {
+        "US": "The US is adequate only for a recipient certified under the Data Privacy Framework"
+        + " and its UK Extension" * (law == "uk_gdpr")
+        + ", and no valid listing is recorded.",
+        ANYWHERE: "That includes countries with no adequacy decision.",
+    }.get(country, "No adequacy decision applies.")
+    status, safeguard = _safeguard(dossier, ANYWHERE if country == ANYWHERE else place_name(country))
+    return status, f"{lack} {safeguard}"
+
+
+def _framework(dossier: Dossier) -> Finding:
+    own = next((one for one in dossier.certificates if one.laws_covered_on(dossier.today)), None)
+    text = f"{own.holder if own else 'Each recipient'} is certified under the Data Privacy Framework."
+    if own and not own.covers_staff_data and any(flow.has_staff_data for flow in dossier.flows):
+        return Status.ATTENTION, f"{text} The listing does not cover HR data, and a flow is about staff."
+    if not _has_safeguard(dossier):
+        return Status.ATTENTION, f"{text} The contract records no fallback, should the Framework fall."
+    return Status.CLEAR, text
+
+
+def _has_safeguard(dossier: Dossier) -> bool:
+    mechanisms = {one.stated.get(MECHANISM.key) for one in dossier.contracts}
+    return bool(mechanisms) and mechanisms <= {"clauses", "corporate_rules", "other"}
+
+
+def _safeguard(dossier: Dossier, country: str) -> Finding:
+    if not _has_safeguard(dossier):
+        if any(one.states.get("transfers", "unread") == "unread" for one in dossier.contracts):
+            return Status.UNKNOWN, "The contract's transfer mechanism has not been read."
+        return Status.PROBLEM, "No contract gives a safeguard."
+    given = f"The contract relies on: {MECHANISM.show(dossier.contracts[-1].stated[MECHANISM.key])}."
+    assessed = next((one for one in dossier.assessments if lies_within(country, one.countries)), None)
+    if not assessed:
+        return Status.PROBLEM, f"{given} That needs an assessment of the destination, and none is recorded."
+    status, conclusion = {
+        "protected": (Status.CLEAR, "protected"),
+        "measures": (Status.CLEAR, "protected with supplementary measures"),
+        "unprotected": (Status.PROBLEM, "not protected"),
+    }[assessed.conclusion]
+    return status, f"{given} {assessed.by} assessed the data as {conclusion} on {show_day(assessed.day)}."
+
+
+@functools.cache
+def _adequacy() -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("adequacy.toml").read_text(encoding="utf-8"))

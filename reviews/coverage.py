@@ -1,0 +1,147 @@
+"""Which flows have a covering approval or an exception, and why the others do not."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from core.times import show_day
+from register.facts import Facts, in_order
+from register.loading import Loaded, load
+from register.models import Flow, FlowPeriod, Proposal
+from reviews.models import Decision, FlowException
+from reviews.scope import Use
+from vendors.directory import known_providers
+from vendors.matching.providers import KnownProvider
+
+
+class Verdict(NamedTuple):
+    is_covered: bool
+    grounds: str
+    is_exception: bool = False
+
+
+class Coverage:
+    def __init__(self) -> None:
+        self.today = timezone.localdate()
+        self.decisions = defaultdict(list)
+        for decision in Decision.objects.standing().defer("checklist", "basis"):
+            self.decisions[decision.provider_id].append(decision)
+        self.exceptions = defaultdict(list)
+        for one in FlowException.objects.filter(ended_at=None).select_related("flow"):
+            self.exceptions[one.flow.merged_into_id or one.flow_id].append(one)
+        self._verdicts: dict[tuple[int | None, Use, date], Verdict] = {}
+
+    @cached_property
+    def _providers(self) -> dict[int, KnownProvider]:
+        return known_providers()
+
+    def of_flow(self, flow: Flow, facts: Facts) -> Verdict:
+        use = Use(flow.service, flow.region, facts.categories)
+        return self.of(flow.pk, flow.provider_id, use, facts.starts_on)
+
+    def of(self, flow_id: int | None, provider_id: int | None, use: Use, starts_on: date | None) -> Verdict:
+        """Today or, for a flow that is still to start, on its first day."""
+        day = max(starts_on or date.min, self.today)
+        if (key := (provider_id, use, day)) not in self._verdicts:
+            self._verdicts[key] = self._by_decision(provider_id, use, day)
+        verdict = self._verdicts[key]
+        for one in () if verdict.is_covered else self.exceptions.get(flow_id or 0, ()):
+            if day <= one.expires_on and set(use.categories or [""]) <= set(one.categories):
+                return Verdict(True, _("It has an exception until %s.") % show_day(one.expires_on), True)
+        return verdict
+
+    def _by_decision(self, provider_id: int | None, use: Use, day: date) -> Verdict:
+        """The newest decision that reaches the flow prevails."""
+        if not provider_id:
+            return Verdict(False, _("Its provider is not recorded."))
+        nearest: list[str] = []
+        for decision in self.decisions.get(provider_id, ()):
+            provider, decided = (
+                self._providers[provider_id],
+                show_day(timezone.localdate(decision.decided_at)),
+            )
+            if not decision.is_approval:
+                if decision.scope.touches(use, provider):
+                    return Verdict(False, _("This use was rejected on %s.") % decided)
+            elif gaps := list(decision.scope.gaps(use, provider)):
+                nearest = min(nearest or gaps, gaps, key=len)
+            elif decision.reopened_at:
+                return Verdict(False, _("The approval of %s has been reopened.") % decided)
+            elif day > (last_day := decision.expires_on or date.max):
+                return Verdict(False, _("The approval's last day is %s.") % show_day(last_day))
+            else:
+                words = {"outcome": decision.get_outcome_display(), "day": show_day(last_day)}
+                return Verdict(True, _("%(outcome)s, until %(day)s.") % words)
+        if nearest:
+            return Verdict(False, _("The approval does not cover %s.") % _(" or ").join(nearest))
+        return Verdict(False, _("Its provider has no approval."))
+
+
+def obstacles(starting: Sequence[tuple[Flow, Facts]]) -> list[str]:
+    coverage = Coverage()
+    verdicts = (coverage.of_flow(flow, facts) for flow, facts in starting)
+    return ["" if verdict.is_covered else verdict.grounds for verdict in verdicts]
+
+
+def current_periods() -> QuerySet[FlowPeriod]:
+    """Those that run, or are still to start."""
+    return FlowPeriod.objects.believed().exclude(ends_on__lt=timezone.localdate()).in_order()
+
+
+class Planned(NamedTuple):
+    """A period that runs or will, or a proposal that waits."""
+
+    loaded: Loaded
+    is_proposal: bool
+
+    @property
+    def flow(self) -> Flow:
+        return self.loaded.flow
+
+    @property
+    def facts(self) -> Facts:
+        return self.loaded.facts
+
+
+def planned(which: Q) -> list[Planned]:
+    waiting = Proposal.objects.filter(which, state=Proposal.State.WAITING).order_by("pk")
+    return [
+        *(Planned(one, True) for one in load(waiting)),
+        *(Planned(one, False) for one in load(current_periods().filter(which))),
+    ]
+
+
+class Uncovered(NamedTuple):
+    flow_id: int
+    feature: str
+    provider_id: int | None
+    provider: str | None
+    service: str
+    region: str
+    starts_on: date | None
+    grounds: str
+
+
+def uncovered(periods: QuerySet[FlowPeriod]) -> Iterator[Uncovered]:
+    """It reads bare columns, because Today asks about the whole register."""
+    coverage, categories = Coverage(), defaultdict(list)
+    decided = Q(flow__provider__in=coverage.decisions) | Q(flow__in=coverage.exceptions)
+    for pk, name in (
+        periods.filter(decided, categories__isnull=False).order_by().values_list("pk", "categories__name")
+    ):
+        categories[pk].append(name)
+    columns = ("flow", "flow__feature__name", "flow__provider", "flow__provider__name", "flow__service")
+    for pk, flow, feature, provider_id, provider, service, region, starts_on in periods.values_list(
+        "pk", *columns, "flow__region", "starts_on"
+    ):
+        verdict = coverage.of(
+            flow, provider_id, Use(service, region, in_order(categories.get(pk, ()))), starts_on
+        )
+        if not verdict.is_covered:
+            yield Uncovered(flow, feature, provider_id, provider, service, region, starts_on, verdict.grounds)

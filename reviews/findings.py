@@ -1,0 +1,56 @@
+"""What the reviews leave to be mended, for Today."""
+
+from collections.abc import Iterator
+
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from core.models import Message
+from core.readiness import Finding
+from core.text import distinct, some_of
+from reviews.coverage import current_periods, uncovered
+from reviews.states import State, under_review
+from vendors.models import Certificate, Invitation, SubprocessorList
+
+
+def findings() -> Iterator[Finding]:
+    yield from _undelivered()
+    for listing in SubprocessorList.objects.filter(awaits_response=True).select_related("provider"):
+        text = _("%s has changed its subprocessors, and awaits any objection.") % listing.provider
+        yield Finding(text, _("See the list"), listing.get_absolute_url(), is_warning=True)
+    if flows := list(uncovered(current_periods())):
+        text = ngettext(
+            "%(count)d flow has no covering approval: to %(providers)s.",
+            "%(count)d flows have no covering approval: to %(providers)s.",
+            len(flows),
+        )
+        providers = some_of(distinct(flow.provider or _("an unknown provider") for flow in flows))
+        yield Finding(
+            text % {"count": len(flows), "providers": providers}, _("See them"), reverse("reviews:uncovered")
+        )
+    states = dict(under_review().values_list("name", "state"))  # type: ignore[misc]
+    for state, words in (
+        (State.REOPENED, _("Reopened reviews: %s.")),
+        (State.EXPIRED, _("Expired approvals: %s.")),
+    ):
+        if names := [name for name, found in states.items() if found == state]:
+            yield Finding(
+                words % some_of(names), _("Review them"), f"{reverse('reviews:reviews')}?state={state}"
+            )
+    for one in Certificate.objects.select_related("provider").newest():
+        if one.provider.name in states and not one.is_valid_on(timezone.localdate()):
+            text = _("%(provider)s's %(certificate)s has expired.") % {
+                "provider": one.provider,
+                "certificate": one,
+            }
+            yield Finding(text, _("See it"), one.provider.get_absolute_url())
+
+
+def _undelivered() -> Iterator[Finding]:
+    messages = Message.objects.filter(letter__isnull=False, is_current=True).exclude(error="")
+    failed = Invitation.objects.working().filter(deadline__in=messages.values("deadline"))
+    for invitation in failed.select_related("questionnaire__provider"):
+        text = _("The questionnaire's link could not be mailed to %s.") % invitation.questionnaire.provider
+        yield Finding(text, _("See why"), invitation.questionnaire.get_absolute_url(), is_warning=True)

@@ -1,0 +1,125 @@
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import Any, cast
+
+from django import forms
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.fields import DayField, ListField, UploadField
+from core.forms import Form, field_for, reason_field
+from core.templatetags.display import when
+from core.text import distinct, fold
+from register.models import DataCategory
+from reviews.models import Decision, TransferAssessment
+from reviews.review import Review
+from vendors.actions.attachments import SIZE_LIMIT
+from vendors.models import Provider
+
+ALL = ("all", "any")
+COMPARED_AT_MOST = 5
+OR_ALL = _("Separate them with semicolons, or write All.")
+
+
+class DecisionsField(forms.ModelMultipleChoiceField[Decision]):
+    def label_from_instance(self, decision: Decision) -> str:
+        services = "; ".join(decision.services) or _("all services")
+        return (
+            f"{decision.get_outcome_display()}, {when(timezone.localdate(decision.decided_at))}: {services}"
+        )
+
+
+class DecisionForm(Form):
+    seen = forms.CharField(widget=forms.HiddenInput)
+    outcome = field_for(Decision, "outcome")
+    expires_on = DayField(label=_("Until"), required=False, help_text=_("An approval needs a last day."))
+    conditions = field_for(Decision, "conditions")
+    reasons = field_for(Decision, "reasons", help_text=_("Say why any open point is acceptable."))
+    services = ListField(label=_("Services"), help_text=OR_ALL)
+    regions = ListField(label=_("Regions"), help_text=OR_ALL)
+    categories = forms.MultipleChoiceField(
+        label=_("Kinds of data"),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        choices=lambda: [(name, name) for name in DataCategory.objects.values_list("name", flat=True)],
+    )
+    all_data = forms.BooleanField(label=_("All kinds of data, Art. 9 and 10 included"), required=False)
+    keeping = DecisionsField(
+        Decision.objects.none(),
+        label=_("This replaces the earlier decisions. Tick any that should stand beside it."),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+    sections = {
+        _("Decision"): ("outcome", "expires_on", "conditions", "reasons", "keeping"),
+        _("What it covers"): ("services", "regions", "categories", "all_data"),
+    }
+
+    def __init__(self, *args: Any, review: Review, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        flows = [one for one, _verdict in review.flows]
+        last = next((one for one in review.standing if one.is_approval), Decision())
+
+        def suggested(used: Iterable[str], approved: list[str]) -> list[str]:
+            return ["All"] if last.pk and not approved else distinct(filter(None, (*approved, *used)))
+
+        self.initial = {
+            "seen": review.fingerprint,
+            "expires_on": timezone.localdate() + timedelta(days=365),
+            "services": suggested((one.flow.service for one in flows), last.services),
+            "regions": suggested((one.flow.region for one in flows), last.regions),
+            "categories": [*last.categories, *(name for one in flows for name in one.facts.categories)],
+        }
+        if review.standing:
+            cast(DecisionsField, self.fields["keeping"]).queryset = review.provider.decisions.standing()
+        else:
+            del self.fields["keeping"]
+
+    def clean(self) -> dict[str, Any]:
+        cleaned = super().clean()
+        if not cleaned.get("all_data") and cleaned.get("categories") == []:
+            self.add_error("categories", _("Tick the kinds of data, or tick All below."))
+        return cleaned
+
+    @property
+    def values(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        values = {name: given[name] for name in ("outcome", "expires_on", "conditions", "reasons")}
+        for name in ("services", "regions"):
+            values[name] = [] if any(fold(one) in ALL for one in given[name]) else given[name]
+        return {**values, "categories": [] if given["all_data"] else given["categories"]}
+
+
+class ReopenForm(Form):
+    reason = reason_field(_("Why is it reopened?"))
+
+
+class ExceptionForm(Form):
+    reason = reason_field(_("Why may it run without an approval?"))
+    expires_on = DayField(label=_("Until"), initial=lambda: timezone.localdate() + timedelta(days=30))
+
+
+class AssessmentForm(Form):
+    countries = ListField(
+        label=_("Countries"), help_text=_("Separate them with semicolons, or write Global.")
+    )
+    conclusion = field_for(TransferAssessment, "conclusion")
+    reasoning = field_for(TransferAssessment, "reasoning")
+    file = UploadField(label=_("The full assessment"), required=False, limit=SIZE_LIMIT)
+
+
+class ComparisonForm(Form):
+    provider = forms.ModelMultipleChoiceField(
+        Provider.objects.none(), label=_("Providers"), required=False, widget=forms.CheckboxSelectMultiple
+    )
+
+    def __init__(self, *args: Any, providers: QuerySet[Provider], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        cast(forms.ModelMultipleChoiceField[Provider], self.fields["provider"]).queryset = providers
+
+    def clean_provider(self) -> list[Provider]:
+        if len(chosen := list(self.cleaned_data["provider"])) > COMPARED_AT_MOST:
+            raise forms.ValidationError(_("Choose up to %d.") % COMPARED_AT_MOST)
+        return chosen

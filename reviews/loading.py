@@ -1,0 +1,193 @@
+"""Gather a provider's records as plain data, for the checklist."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from django.db.models import Q
+from django.utils import timezone
+
+from core.models import LegalEntity
+from core.text import name_key
+from notices.models import Notice
+from register.loading import has_personal_data, not_personal
+from register.models import Customer, FeatureUse, FlowPeriod, NoticeTerm
+from reviews import hooks
+from reviews.checklist import dossier as plain
+from reviews.coverage import Planned, planned
+from vendors import subprocessors
+from vendors.entries import Entry, entries_of
+from vendors.matching.providers import provider_key
+from vendors.models import Certificate, Contract, Provider, SubprocessorList
+from vendors.topics import ai_questions
+from vendors.topics.article_28 import STATUS
+
+FIVE = tuple(question.key for question in ai_questions.QUESTIONS)
+_STAFF = re.compile(r"employee|staff|worker|personnel|applicant|candidate", re.I)
+_HOURS_IN = {
+    NoticeTerm.Unit.HOURS.value: 1,
+    NoticeTerm.Unit.DAYS.value: 24,
+    NoticeTerm.Unit.BUSINESS_DAYS.value: 24,
+}
+
+
+def load_dossier(provider: Provider) -> plain.Dossier:
+    today, main, harmless = timezone.localdate(), LegalEntity.main(), not_personal()
+    flows = planned(Q(flow__provider=provider))
+    lists = provider.subprocessor_lists.defer("entries")
+    links = _subprocessors(provider, today)
+    objected = {
+        name for one in lists.filter(response=SubprocessorList.Response.OBJECTED) for name in one.added
+    }
+    return plain.Dossier(
+        today=today,
+        laws=sorted({(one.flow.feature.legal_entity or main).law for one in flows} or {main.law}),
+        answers=five_answers(provider),
+        other_questions=list(_other_questions(provider)),
+        contracts=[
+            _agreed(one) for one in Contract.from_day(provider.contracts.prefetch_related("terms"), today)
+        ],
+        flows=[
+            plain.Sent(
+                one.flow.feature.name,
+                one.flow.region,
+                one.facts.third_countries,
+                has_personal_data(one.facts, harmless),
+                any(map(_STAFF.search, one.facts.people)),
+            )
+            for one in flows
+        ],
+        promises=list(_promises([one for one in flows if has_personal_data(one.facts, harmless)], today)),
+        subprocessors=links,
+        own_companies=[
+            plain.Subprocessor(one.name, one.locations, [provider_key(one.name)])
+            for one in subprocessors.own_companies(provider)
+        ],
+        objections_due=[
+            (subprocessors.objection_period(one).last_day, one.get_absolute_url())
+            for one in lists.filter(awaits_response=True)
+        ],
+        objections_made=[one.name for one in links if one.name in objected],
+        certificates=[_certified(one) for one in provider.certificates.all().newest()],
+        assessments=[
+            plain.Assessed(one.countries, one.conclusion, one.assessed_by.name, one.assessed_on)
+            for one in provider.transfer_assessments.select_related("assessed_by")
+        ],
+        notice_source=provider.notice_source,
+        notices=_past_notices(provider),
+    )
+
+
+def five_answers(provider: Provider) -> list[plain.Answered]:
+    """For each, the newest that was given. A renewal counts only as its answers are confirmed."""
+    found: dict[str, plain.Answered] = {}
+    for questionnaire in provider.questionnaires.filter(answers__question__in=FIVE).distinct():
+        for entry in entries_of(questionnaire):
+            if _is_one_of_five(entry) and entry.answer.pk and not entry.answer.is_carried:
+                found.setdefault(entry.question.key, _answered(entry, questionnaire.get_absolute_url()))
+    return [found[key] for key in FIVE if key in found]
+
+
+def _is_one_of_five(entry: Entry) -> bool:
+    """An imported file may use one of their keys as an ID. Its title is then that ID too."""
+    return entry.question.key in FIVE and entry.question.title != entry.question.key
+
+
+def _answered(entry: Entry, link: str) -> plain.Answered:
+    answer = entry.answer
+    return plain.Answered(
+        entry.question,
+        dict(sorted(answer.values.items())),
+        answer.text,
+        " · ".join(filter(None, (answer.get_origin_display(), answer.source))),
+        answer.source_date,
+        answer.mark,
+        answer.mark_note,
+        [one.attachment.name for one in entry.evidence],
+        [(one.text, one.reply) for one in entry.follow_ups],
+        link,
+    )
+
+
+def _other_questions(provider: Provider) -> Iterator[plain.OtherQuestions]:
+    for questionnaire in provider.questionnaires.filter(renewals=None).select_related("template__template"):
+        marks = Counter(
+            entry.answer.mark for entry in entries_of(questionnaire) if not _is_one_of_five(entry)
+        )
+        if marks:
+            yield plain.OtherQuestions(str(questionnaire), dict(marks), questionnaire.get_absolute_url())
+
+
+def _agreed(contract: Contract) -> plain.Agreed:
+    return plain.Agreed(
+        contract.title,
+        contract.starts_on,
+        contract.stated,
+        {term.key: str(term.state) for term in contract.typed_terms},
+        {one.key: one.values[STATUS.key] for one in contract.requirements if one.values},
+        contract.get_absolute_url(),
+    )
+
+
+def _promises(flows: Sequence[Planned], today: date) -> Iterator[plain.Promise]:
+    """An unknown role may be a processor's, and a customer whose use is not known may use anything."""
+    if not (
+        features := {one.flow.feature_id for one in flows if one.facts.role != FlowPeriod.Role.CONTROLLER}
+    ):
+        return
+    uses = FeatureUse.objects.filter(Q(feature__in=features) | Q(feature=None)).exclude(ends_on__lt=today)
+    customers = Customer.objects.filter(Q(pk__in=uses.values("customer")) | Q(is_use_known=False))
+    for customer in customers.prefetch_related("terms"):
+        upcoming = (term for term in customer.terms.all() if (term.starts_on or date.min) > today)
+        for term in (customer.term_on(today), *upcoming):
+            if term and term.amount:
+                hours = term.amount * _HOURS_IN[term.unit]
+                yield plain.Promise(customer.name, term.period, hours, term.counts_from)
+
+
+def _subprocessors(provider: Provider, today: date) -> list[plain.Subprocessor]:
+    links = provider.subprocessor_links.continuing(today).select_related("subprocessor")
+    laws, locations = defaultdict[int, list[str]](list), defaultdict(list)
+    for one in Certificate.objects.filter(provider__in=links.values("subprocessor")).newest():
+        laws[one.provider_id] += _certified(one).laws_covered_on(today)
+    for link in links:
+        locations[link.subprocessor].append(link.locations)
+    return [
+        plain.Subprocessor(
+            other.name,
+            "; ".join(filter(None, places)),
+            [provider_key(name) for name in (other.name, *other.aliases)],
+            laws[other.pk],
+        )
+        for other, places in sorted(locations.items(), key=lambda pair: name_key(pair[0].name))
+    ]
+
+
+def _certified(one: Certificate) -> plain.Certified:
+    is_framework = one.kind == Certificate.Kind.FRAMEWORK
+    return plain.Certified(
+        str(one), one.expires_on, is_framework, one.holder, one.covers_uk, one.covers_staff_data
+    )
+
+
+def _past_notices(provider: Provider) -> list[plain.PastNotice]:
+    named = Q(readings__provider=provider) | Q(readings__provider__merged_into=provider)
+    candidates = Notice.objects.filter(named).distinct().defer("text").order_by("-received_at", "-pk")
+    notices = [
+        notice
+        for notice in candidates.prefetch_related("readings__provider")
+        if notice.reading.is_security and notice.reading.scope.provider_id == provider.pk
+    ]
+    disclosures = hooks.disclosures.ask([notice.pk for notice in notices])
+    return [
+        plain.PastNotice(
+            notice.title,
+            notice.received_at,
+            notice.reading.window_start,
+            notice.reading.window_end,
+            disclosures.get(notice.pk, plain.Disclosure()),
+            notice.get_absolute_url(),
+        )
+        for notice in notices
+    ]

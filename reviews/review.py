@@ -1,0 +1,63 @@
+"""A provider's review as it stands, for its page and its document."""
+
+from collections import Counter
+from functools import cached_property
+
+from django.db.models import Q
+from django.utils import timezone
+
+from core import pdf
+from core.models import AuditHead, LegalEntity
+from reviews import checklist
+from reviews.checklist.result import Item, Status
+from reviews.coverage import Coverage, Planned, Verdict, planned
+from reviews.loading import load_dossier
+from reviews.models import Decision
+from vendors.models import Contract, Provider
+
+
+class Review:
+    def __init__(self, provider: Provider) -> None:
+        self.provider = provider
+        self.dossier = load_dossier(provider)
+        self.sections = checklist.build(self.dossier)
+        self.standing = list(provider.decisions.standing().select_related("decided_by"))
+
+    @property
+    def fingerprint(self) -> str:
+        return " ".join([self.dossier.fingerprint, *(f"{one.pk}.{one.version}" for one in self.standing)])
+
+    @property
+    def open_items(self) -> list[Item]:
+        """The worst first."""
+        items = (item for section in self.sections for item in section.items if item.status != Status.CLEAR)
+        return sorted(items, key=lambda item: -item.status.weight)
+
+    @property
+    def tally(self) -> list[tuple[Status, int]]:
+        return list(Counter(item.status for item in self.open_items).items())
+
+    @cached_property
+    def contracts(self) -> list[Contract]:
+        return Contract.from_day(self.provider.contracts.prefetch_related("terms"), self.dossier.today)
+
+    @cached_property
+    def flows(self) -> list[tuple[Planned, Verdict]]:
+        """Those that are not covered first."""
+        coverage = Coverage()
+        flows = [
+            (one, coverage.of_flow(one.flow, one.facts)) for one in planned(Q(flow__provider=self.provider))
+        ]
+        return sorted(flows, key=lambda pair: pair[1].is_covered)
+
+    def render(self, decision: Decision | None = None) -> pdf.Document:
+        """Without a decision it is a draft."""
+        context = {
+            "review": self,
+            "decision": decision,
+            "entity": LegalEntity.main(),
+            "head": AuditHead.objects.get(),
+            "made_at": decision.decided_at if decision else timezone.now(),
+            "assessments": self.provider.transfer_assessments.select_related("assessed_by"),
+        }
+        return pdf.render("reviews/document.html", context)

@@ -1,0 +1,60 @@
+"""What a decision is about, and whether a flow falls under it. An unknown fact is never covered."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from core.text import some_of
+from vendors.matching import Match
+from vendors.matching.countries import area_of, lies_within
+from vendors.matching.providers import KnownProvider
+
+NO_PERSONAL_DATA = "No personal data"
+
+
+class Use(NamedTuple):
+    """Blank is unknown."""
+
+    service: str = ""
+    region: str = ""
+    categories: tuple[str, ...] = ()
+
+
+class Scope(NamedTuple):
+    """Empty is all of them."""
+
+    services: tuple[str, ...] = ()
+    regions: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
+
+    def gaps(self, use: Use, provider: KnownProvider) -> Iterator[str]:
+        """What an approval of this scope leaves out."""
+        if self.services and not self._names(use.service, provider):
+            yield f"the service {use.service}" if use.service else "a service that is not recorded"
+        if self.regions and not (use.region and lies_within(use.region, self.regions)):
+            yield f"the region {use.region}" if use.region else "a region that is not recorded"
+        if self.categories and not use.categories:
+            yield "data that is not recorded"
+        elif self.categories and (more := set(use.categories) - {*self.categories, NO_PERSONAL_DATA}):
+            yield f"the data {some_of(sorted(more))}"
+
+    def touches(self, use: Use, provider: KnownProvider) -> bool:
+        """Whether a rejection of this scope reaches any part of the use."""
+        return (
+            (not self.services or not use.service or self._names(use.service, provider))
+            and (not self.regions or self._overlaps(use.region))
+            and (
+                not self.categories or not use.categories or bool(set(use.categories) & set(self.categories))
+            )
+        )
+
+    def _names(self, service: str, provider: KnownProvider) -> bool:
+        return bool(service) and any(
+            provider.compare_services(service, one) == Match.SAME for one in self.services
+        )
+
+    def _overlaps(self, region: str) -> bool:
+        ours, theirs = area_of(region), [area_of(one) for one in self.regions]
+        return any(
+            not (ours.is_understood and other.is_understood) or ours.countries & other.countries
+            for other in theirs
+        )

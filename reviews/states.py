@@ -1,0 +1,55 @@
+"""Where each provider's review stands."""
+
+from django.db import models
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from register.models import Proposal
+from reviews.coverage import current_periods
+from reviews.models import Decision
+from vendors.models import Contract, Provider, Questionnaire
+
+
+class State(models.TextChoices):
+    """Where decisions stand side by side, the first of these that applies."""
+
+    REOPENED = "reopened", _("Reopened")
+    EXPIRED = "expired", _("Expired")
+    CONDITIONS = "conditions", _("Approved with conditions")
+    APPROVED = "approved", _("Approved")
+    REJECTED = "rejected", _("Rejected")
+    UNDECIDED = "undecided", _("Not yet decided")
+
+
+def under_review() -> QuerySet[Provider]:
+    """Those that are used, proposed or looked at, each with its `state` and `expires_on`."""
+    this = OuterRef("pk")
+    standing = Decision.objects.standing().filter(provider=this)
+    approvals = Decision.objects.approvals().filter(provider=this)
+    states = {
+        State.REOPENED: approvals.exclude(reopened_at=None),
+        State.EXPIRED: approvals.filter(expires_on__lt=timezone.localdate()),
+        State.CONDITIONS: approvals.filter(outcome=Decision.Outcome.CONDITIONS),
+        State.APPROVED: approvals,
+        State.REJECTED: standing,
+    }
+    signs = (
+        standing,
+        current_periods().filter(flow__provider=this),
+        Proposal.objects.filter(flow__provider=this, state=Proposal.State.WAITING),
+        Contract.objects.filter(provider=this),
+        Questionnaire.objects.filter(provider=this),
+    )
+    return (
+        Provider.objects.current()
+        .filter(Q.create([Q(Exists(sign)) for sign in signs], Q.OR))
+        .annotate(
+            state=Case(
+                *(When(Exists(found), then=Value(state.value)) for state, found in states.items()),
+                default=Value(State.UNDECIDED.value),
+            ),
+            expires_on=Subquery(approvals.order_by("expires_on").values("expires_on")[:1]),
+            is_proposed=Exists(signs[2]),
+        )
+    )

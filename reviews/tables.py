@@ -1,0 +1,43 @@
+from typing import Any
+
+import django_filters
+import django_tables2 as tables
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from core.listing import Filters, Table, WhenColumn
+from reviews.states import State
+
+
+class ReviewTable(Table):
+    name = tables.Column(_("Provider"), order_by="key", linkify=("reviews:review", [tables.A("pk")]))
+    state = tables.Column(_("Review"))
+    expires_on = WhenColumn(_("Approved until"))
+    is_proposed = tables.Column(_("Proposed flows"))
+
+    def render_state(self, value: str) -> str:
+        return format_html('<span class="pill pill-{}">{}</span>', value, State(value).label)
+
+    def value_state(self, value: str) -> str:
+        return str(State(value).label)
+
+    def render_is_proposed(self, value: bool) -> str:
+        return str(_("Waiting")) if value else ""
+
+
+class ReviewFilters(Filters):
+    state = django_filters.ChoiceFilter(label=_("Review"), choices=State.choices, empty_label=_("Any state"))
+
+
+def _review_of(record: Any) -> str | None:
+    return reverse("reviews:review", args=[record.provider_id]) if record.provider_id else None
+
+
+class UncoveredTable(Table):
+    feature = tables.Column(_("Feature"), linkify=("register:flow", [tables.A("flow_id")]))
+    provider = tables.Column(_("Provider"), linkify=_review_of)
+    service = tables.Column(_("Service"))
+    region = tables.Column(_("Region"))
+    starts_on = WhenColumn(_("From"))
+    grounds = tables.Column(_("Why"))

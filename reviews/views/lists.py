@@ -1,0 +1,57 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Permission
+from core.listing import ListPage, matching
+from core.tabular.writer import Listing
+from core.views.base import Guarded, download_table
+from reviews import coverage, tables
+from reviews.comparison import compare
+from reviews.forms import ComparisonForm
+from reviews.review import Review
+from reviews.states import under_review
+from vendors.models import Provider
+
+
+class Reviews(ListPage):
+    permission = Permission.READ
+    template_name = "reviews/reviews.html"
+    title = _("Reviews")
+    table_class = tables.ReviewTable
+    filters_class = tables.ReviewFilters
+    search_fields = ("search_text",)
+
+    def records(self) -> QuerySet[Provider]:
+        return under_review()
+
+
+class UncoveredFlows(ListPage):
+    permission = Permission.READ
+    template_name = "reviews/uncovered.html"
+    title = _("Flows without approval")
+    table_class = tables.UncoveredTable
+    search_fields = ("flow__feature__key", "flow__provider__search_text", "flow__search_text")
+
+    def records(self) -> list[coverage.Uncovered]:
+        periods = matching(coverage.current_periods(), self.request.GET.get("q", ""), self.search_fields)
+        return list(coverage.uncovered(periods))
+
+
+class Compare(Guarded):
+    permission = Permission.READ
+    title = _("Compare providers")
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        form = ComparisonForm(request.GET, providers=under_review())
+        providers = form.cleaned_data["provider"] if form.is_valid() else []
+        groups = list(compare([Review(provider) for provider in providers])) if providers else []
+        if file_format := groups and request.GET.get("export"):
+            rows = [[group, label, *map(str, cells)] for group, rows in groups for label, cells in rows]
+            headings = [str(_("Part")), str(_("Subject")), *map(str, providers)]
+            return download_table(Listing(str(_("Comparison")), headings, rows), file_format)
+        context: dict[str, Any] = {"view": self, "form": form, "providers": providers, "groups": groups}
+        return render(request, "reviews/compare.html", context)

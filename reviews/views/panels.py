@@ -1,0 +1,94 @@
+"""What a review means for a flow, and for a provider's notice. Lower apps' pages embed these."""
+
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Q
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Permission
+from core.times import day_of
+from core.views.base import ActionPage, Button, Guarded, Page
+from notices.models import Notice
+from register.models import Flow, Proposal
+from reviews.actions import deciding
+from reviews.coverage import Coverage, planned
+from reviews.forms import ExceptionForm
+from reviews.loading import five_answers
+from vendors.models import Contract, Provider
+
+TERMS_IN_AN_INCIDENT = ("breach_notice", "retention", "zero_retention", "human_review", "audit_rights")
+ANSWERS_IN_AN_INCIDENT = ("retention", "isolation", "incidents")
+
+
+class OnFlow(Guarded):
+    def load(self) -> None:
+        self.subject = self.flow.in_detail
+
+    @cached_property
+    def flow(self) -> Flow:
+        asked_for = get_object_or_404(Flow, pk=self.kwargs["pk"])
+        return asked_for.merged_into or asked_for
+
+    def back_url(self) -> str:
+        waiting = self.flow.proposals.filter(state=Proposal.State.WAITING).last()
+        return (waiting or self.flow).get_absolute_url()
+
+
+class FlowPanel(OnFlow, Page):
+    permission = Permission.READ
+    template_name = "reviews/flow_panel.html"
+
+    def context(self) -> dict[str, Any]:
+        coverage = Coverage()
+        verdicts = [(one, coverage.of_flow(one.flow, one.facts)) for one in planned(Q(flow=self.flow))]
+        return {
+            "flow": self.flow,
+            "verdicts": verdicts,
+            "needs_cover": any(one.is_exception or not one.is_covered for _planned, one in verdicts),
+            "exceptions": coverage.exceptions[self.flow.pk],
+        }
+
+
+class GrantException(OnFlow, ActionPage[ExceptionForm]):
+    permission = Permission.DECIDE
+    form_class = ExceptionForm
+    title = _("Record an exception")
+    intro = _("It lets this one flow run, with the data that it now carries or proposes, for up to a year.")
+    submit_label = _("Sign the exception")
+
+    def perform(self, form: ExceptionForm) -> None:
+        deciding.grant_exception(self.flow, **form.cleaned_data, actor=self.user)
+
+
+class EndException(OnFlow, Button):
+    permission = Permission.DECIDE
+
+    def perform(self) -> None:
+        deciding.end_exceptions(self.flow, actor=self.user)
+
+
+class NoticePanel(Page):
+    """What the provider had promised, under each contract that was in force from the breach to its notice."""
+
+    permission = Permission.READ
+    template_name = "reviews/notice_panel.html"
+
+    def context(self) -> dict[str, Any]:
+        notice = get_object_or_404(Notice, pk=self.kwargs["pk"])
+        reading, received = notice.reading, timezone.localdate(notice.received_at)
+        if not (provider := Provider.objects.filter(pk=reading.scope.provider_id or 0).first()):
+            return {}
+        began = min(day_of(reading.window_start), received) if reading.window_start else received
+        versions = Contract.from_day(provider.contracts.prefetch_related("terms"), began)
+        return {
+            "provider": provider,
+            "contracts": [
+                (contract, [contract.term(key) for key in TERMS_IN_AN_INCIDENT])
+                for contract in versions
+                if contract.starts_on <= received
+            ],
+            "answers": [one for one in five_answers(provider) if one.question.key in ANSWERS_IN_AN_INCIDENT],
+        }

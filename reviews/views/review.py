@@ -1,0 +1,134 @@
+from functools import cached_property
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.text import slugify
+from django.utils.translation import gettext_lazy as _
+
+from core import files
+from core.access import Permission
+from core.errors import Refused
+from core.pdf import Document
+from core.views.base import ActionPage, Guarded, Page, show_document
+from core.views.history import History
+from reviews import forms
+from reviews.actions import deciding, reopening
+from reviews.models import Decision, FlowException
+from reviews.next_step import links_of, next_step
+from reviews.review import Review
+from vendors.models import Provider
+from vendors.views.base import OnProvider
+
+
+class OnReview(OnProvider):
+    @cached_property
+    def review(self) -> Review:
+        return Review(self.provider)
+
+    def back_url(self) -> str:
+        return reverse("reviews:review", args=[self.provider.pk])
+
+
+class ReviewPage(OnReview, Page):
+    permission = Permission.READ
+    template_name = "reviews/review.html"
+
+    def context(self) -> dict[str, Any]:
+        links = links_of(self.review, self.user)
+        return {
+            "review": self.review,
+            "step": next_step(self.review),
+            "sections": [(section, links.get(section.key)) for section in self.review.sections],
+            "earlier": self.provider.decisions.exclude(replaced_by=None).select_related("decided_by"),
+            "assessments": self.provider.transfer_assessments.select_related("assessed_by", "attachment"),
+        }
+
+
+class ReviewHistory(History):
+    model = Provider
+
+    def subjects(self, record: Provider) -> list[QuerySet[Any]]:
+        exceptions = FlowException.objects.filter(flow__provider=record)
+        return [record.decisions.all(), record.transfer_assessments.all(), exceptions]
+
+
+class Draft(OnReview):
+    permission = Permission.READ
+
+    def get(self, request: HttpRequest, pk: int) -> HttpResponse:
+        return show_document(self.review.render(), name=slugify(f"review {self.provider} draft"))
+
+
+class Decide(OnReview, ActionPage[forms.DecisionForm]):
+    permission = Permission.DECIDE
+    form_class = forms.DecisionForm
+    template_name = "reviews/decide.html"
+    title = _("Decide")
+    submit_label = _("Sign the decision")
+    done_message = _("Signed. Its document is kept as it is now.")
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"review": self.review}
+
+    def perform(self, form: forms.DecisionForm) -> None:
+        keeping, seen = form.cleaned_data.get("keeping", ()), form.cleaned_data["seen"]
+        deciding.decide(self.provider, form.values, keeping=keeping, seen=seen, actor=self.user)
+
+
+class AssessTransfer(OnReview, ActionPage[forms.AssessmentForm]):
+    permission = Permission.DECIDE
+    form_class = forms.AssessmentForm
+    title = _("Assess a transfer")
+    intro = _(
+        "Contractual clauses protect data only if the destination's law and practice let the provider keep "
+        "them. A newer assessment of a country replaces the older."
+    )
+
+    def perform(self, form: forms.AssessmentForm) -> None:
+        deciding.assess_transfer(self.provider, **form.cleaned_data, actor=self.user)
+
+
+class OnDecision(Guarded):
+    permission = Permission.READ
+
+    def load(self) -> None:
+        self.decision = get_object_or_404(Decision, pk=self.kwargs["pk"])
+        self.subject = str(self.decision)
+
+    def back_url(self) -> str:
+        return reverse("reviews:review", args=[self.decision.provider_id])
+
+
+class DecisionPage(OnDecision, Page):
+    template_name = "reviews/decision.html"
+
+    def context(self) -> dict[str, Any]:
+        return {"decision": self.decision}
+
+
+class DecisionDocument(OnDecision):
+    def get(self, request: HttpRequest, pk: int) -> HttpResponse:
+        decision = self.decision
+        try:
+            document = Document(files.read(decision.file), decision.media_type)
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+            return redirect(decision)
+        return show_document(
+            document, name=slugify(f"review {decision.provider} {decision.decided_at.date()}")
+        )
+
+
+class Reopen(OnDecision, ActionPage[forms.ReopenForm]):
+    permission = Permission.DECIDE
+    form_class = forms.ReopenForm
+    title = _("Reopen the review")
+    intro = _("Until it is decided again, no new flow can go live under it, and those that run are findings.")
+    submit_label = _("Reopen")
+
+    def perform(self, form: forms.ReopenForm) -> None:
+        reopening.reopen(self.decision, reason=form.cleaned_data["reason"], actor=self.user)

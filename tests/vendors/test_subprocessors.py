@@ -1,0 +1,149 @@
+import json
+from datetime import UTC, date, datetime, timedelta
+
+import pytest
+from django.urls import reverse
+
+from core.access import SYSTEM
+from core.errors import Refused
+from core.fields import Upload
+from core.models import Deadline
+from notices.loading import exposure_of
+from tests.helpers import REGISTER, ingest, load, subjects, submit
+from tests.vendor_records import (
+    add_contract,
+    import_list,
+    provider_named,
+)
+from vendors.actions.subprocessors import apply_list, read_list, respond
+from vendors.matching.providers import provider_key
+from vendors.models import Provider, SubprocessorList
+from vendors.subprocessor_reader import Listed, read_subprocessors
+from vendors.subprocessors import chains_below
+
+pytestmark = pytest.mark.usefixtures("clock", "db")
+
+EXPECTED = [
+    Listed("Amazon Web Services", ["AWS"], "Hosting", "Ireland"),
+    Listed("Mailwren, Inc.", [], "Mail", "US"),
+]
+FORMS = {
+    "markdown": """# Ours\n\n| | | |\n|---|---|---|\n| **Entity** | **Purpose** | **Location** |
+| [Amazon Web Services](https://example.com) (AWS)\\* | Hosting | Ireland |\n| Mailwren, Inc. | Mail | US |
+\n\\* Optional""",
+    "html": """<table><tr><th>Sub-processor<th>Nature of processing<th>Country
+<tr><td><p>Amazon Web Services (AWS)<sup>1</sup></p><p>1 High Street</p><td>Hosting<td>Ireland
+<tr><td rowspan=2>Mailwren, Inc.<td>Mail<td>US<tr><td>Mail<td>US</table>""",
+    "csv": "Our subprocessors\nName,Purpose,Location\n"
+    'Amazon Web Services (AWS),Hosting,Ireland\n"Mailwren, Inc.",Mail,US',
+    "pasted": "Vendor\tDescription\tRegion\n"
+    "Amazon Web Services (AWS)\tHosting\tIreland\nMailwren, Inc.\tMail\tUS",
+}
+
+
+def read(content):
+    return read_subprocessors(content.encode(), provider_names=["Larkhost"]).entries
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_list_reads_the_same_in_every_form(form):
+    assert read(FORMS[form]) == EXPECTED
+
+
+def test_plain_names_keep_their_commas():
+    assert [one.name for one in read("Subprocessor\nMailwren, Inc.\nAWS")] == ["Mailwren, Inc.", "AWS"]
+
+
+def test_a_table_about_several_providers_gives_only_this_ones():
+    table = "Company,Sub-processor\nOther,A\nOther,B\nOther,C\n"
+    assert [one.name for one in read(f"{table}Larkhost Ltd,D")] == ["D"]
+    with pytest.raises(Refused, match="no row for Larkhost"):
+        read(table)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("Just prose.", "No subprocessors"), ("<p>Loading</p>", "no table"), ("%PDF-1.7", "PDF")],
+)
+def test_what_is_no_list_is_refused(content, cause):
+    with pytest.raises(Refused, match=cause):
+        read(content)
+
+
+def test_a_newer_list_is_previewed_then_applied_and_starts_the_objection_period(
+    lead, browser_of, mail, clock
+):
+    add_contract(objection={"subprocessor_objection_days": 10, "objection_day_kind": "business"})
+    import_list("AWS;Ireland", "Mailwren;US", "Oldhost;US", dated=date(2026, 1, 1), may_object=False)
+    browser, text = (
+        browser_of(lead),
+        "Name\tCountry\nAmazon Web Services\tIreland, India\nMailwren Inc\tUSA\nNewhost\tUS",
+    )
+    preview = submit(browser, reverse("vendors:import_list", args=[provider_named().pk]), text=text).url
+    page = browser.get(preview).text
+    assert all(words in page for words in ("Newhost", "Oldhost", "Ireland → Ireland, India", "20 Mar 2026"))
+    assert not Provider.objects.filter(name="Newhost").exists()
+
+    submit(browser, preview)
+    listing = SubprocessorList.objects.first()
+    assert (listing.added, listing.removed, len(listing.changed)) == (["Newhost"], ["Oldhost"], 1)
+    dates = {
+        one.subprocessor.name: (one.starts_on, one.ends_on)
+        for one in provider_named().subprocessor_links.all()
+    }
+    assert (dates["Newhost"], dates["Oldhost"]) == ((None, None), (None, date(2026, 3, 6)))
+    assert Deadline.objects.get(closed_at=None).due_at == datetime(2026, 3, 20, 12, tzinfo=UTC)
+    assert subjects(mail, "OBJECTION")
+    clock.shift(timedelta(days=15))
+    assert "OVERDUE" in subjects(mail, "OBJECTION")[0]
+    respond(listing, response="no_objection", note="Fine.", actor=lead)
+    assert not Deadline.objects.filter(closed_at=None).exists()
+
+
+def test_with_no_term_the_deadline_is_ours_until_the_term_is_read():
+    import_list("Newhost;US")
+    assert Deadline.objects.get(closed_at=None).is_routine
+    add_contract(objection={"subprocessor_objection_days": 2})
+    deadline = Deadline.objects.get(closed_at=None)
+    assert (deadline.due_at.date(), deadline.is_routine) == (date(2026, 3, 8), False)
+
+
+def test_the_same_list_again_changes_nothing_and_an_older_one_is_refused():
+    rows = ("Mailwren;US", "Larkhost Ireland Ltd;Ireland")
+    import_list(*rows)
+    again = import_list(*rows)
+    assert (again.added, again.removed, again.awaits_response) == ([], [], False)
+    assert provider_named().subprocessor_links.count() == 1
+    with pytest.raises(Refused, match="A newer list"):
+        import_list("Oldhost;US", dated=date(2026, 1, 1))
+
+
+def test_a_person_can_keep_a_link_and_say_what_a_name_means():
+    import_list("Oldhost;US")
+    link = provider_named().subprocessor_links.get()
+    listing = import_list("Cloudflair;US", keep=[link.pk], same_as={"Cloudflair": "Cloudflare"})
+    assert (listing.added, listing.removed) == (["Cloudflare"], [])
+
+
+def test_a_chain_with_a_cycle_reaches_the_flow_and_clears_no_earlier_window():
+    load(REGISTER[0])
+    import_list("Midhost;US")
+    import_list("Cloudflare;US", "Larkhost;US", name="Midhost")
+    assert [[one.name for one in chain] for chain in chains_below(provider_named())] == [
+        ["Midhost", "Cloudflare"]
+    ]
+    notice = ingest("Between 2 and 3 February 2026, a breach exposed customer data.", provider="Cloudflare")
+    assert exposure_of(notice.reading).lines[0].sent == "possible"
+
+
+def test_published_lists_change_as_labelled(samples):
+    folder = samples / "dpas"
+    for change in json.loads((folder / "labels.json").read_text())["subprocessor_changes"]:
+        provider = provider_named(change["from"].split("/")[1].split("-")[0])
+        for name in (change["from"], change["to"]):
+            file = Upload(name, (folder / name).read_bytes())
+            listing = read_list(provider, file, dated=date(2026, 3, 6), actor=SYSTEM)
+            apply_list(listing, actor=SYSTEM)
+        for side in ("added", "removed"):
+            labelled = {provider_named(name).key for name in change[side]}
+            assert set(map(provider_key, getattr(listing, side))) == labelled, change["to"]

@@ -1,0 +1,33 @@
+from collections.abc import Mapping
+from typing import Any
+
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Actor, Permission
+from core.audit.log import Event, acting
+from core.errors import Refused
+from vendors import hooks
+from vendors.actions import attachments
+from vendors.models import Certificate
+
+SAVED = Event("certificate.saved", _("recorded the certificate"))
+
+
+def save_certificate(
+    certificate: Certificate, values: Mapping[str, Any], *, version: int | None = None, actor: Actor
+) -> None:
+    """`values` may hold its document, as `file`."""
+    values = dict(values)
+    if values["kind"] == Certificate.Kind.OTHER and not values.get("name"):
+        raise Refused(_("Say which certificate it is."), field="name")
+    if values["kind"] == Certificate.Kind.FRAMEWORK and not values.get("holder"):
+        raise Refused(_("Name the entity on the Framework's list. Only that one is covered."), field="holder")
+    if values.get("checked_on", certificate.checked_on) > timezone.localdate():
+        raise Refused(_("That day is in the future."), field="checked_on")
+    attachment = attachments.stored(upload) if (upload := values.pop("file", None)) else None
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        if attachment:
+            values["attachment"] = attachments.add(log, attachment)
+        log.save(SAVED, certificate, values, version=version)
+        log.announce(hooks.awaited_changed)

@@ -1,0 +1,148 @@
+"""The vendor's link: sending it, revoking it, and all that its holder can do."""
+
+from collections.abc import Mapping
+from datetime import date, datetime, time, timedelta
+
+from django.db import transaction
+from django.db.models import Count, Sum
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Actor, Permission
+from core.audit.log import Event, Log, acting
+from core.disk import MEGABYTE
+from core.errors import Refused
+from core.fields import Upload
+from core.models import Responsibility, User
+from core.reminders import deadlines
+from core.reminders.letters import post
+from core.reminders.schedule import Schedule
+from vendors import hooks, letters
+from vendors.actions import attachments, questionnaires
+from vendors.entries import entries_for_vendor, entries_of
+from vendors.models import Answer, Evidence, Invitation, Questionnaire
+from vendors.questions.rows import Reply
+
+LONGEST_LIFE = timedelta(days=90)
+REMIND_EVERY = timedelta(days=7)
+LAST_REMINDER = timedelta(days=2)
+FILE_LIMIT = 50
+TOTAL_SIZE_LIMIT = 200 * MEGABYTE
+
+INVITED = Event("invitation.sent", _("sent the link"))
+REVOKED = Event("invitation.revoked", _("revoked the link"))
+SUBMITTED = Event("invitation.submitted", _("submitted the answers of"))
+
+
+def invite(
+    questionnaire: Questionnaire, *, email: str, last_day: date, message: str = "", actor: User
+) -> Invitation:
+    """The new link replaces any earlier one, and carries the follow-ups that were not yet sent."""
+    if not timezone.localdate() <= last_day <= timezone.localdate() + LONGEST_LIFE:
+        raise Refused(_("Choose a day within the next %d.") % LONGEST_LIFE.days, field="last_day")
+    invitation = Invitation(questionnaire=questionnaire, email=email, message=message, invited_by=actor)
+    invitation.expires_at = datetime.combine(last_day, time(23, 59, 59), timezone.get_current_timezone())
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        revoke(questionnaire, actor=actor)
+        for follow_up in questionnaire.follow_ups.filter(is_sent=False, reply=""):
+            log.change(questionnaires.SENT, follow_up, {"is_sent": True})
+        log.create(INVITED, invitation)
+        _remind_vendor(invitation)
+    return invitation
+
+
+def revoke(questionnaire: Questionnaire, *, actor: Actor) -> None:
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        for invitation in questionnaire.invitations.filter(revoked_at=None):
+            _finish(log, REVOKED, invitation, {"revoked_at": timezone.now()})
+        log.announce(hooks.awaited_changed)
+
+
+def save_draft(invitation: Invitation, typed: Mapping[str, str], *, unchanged: Mapping[str, str]) -> None:
+    """By field. One that is back at its `unchanged` text leaves the draft. This writes no audit entry."""
+    with transaction.atomic():
+        row = Questionnaire.objects.filter(pk=invitation.questionnaire_id)
+        draft = {**row.select_for_update().get().draft, **typed}
+        _require_open(invitation)
+        row.update(draft={name: text for name, text in draft.items() if text != unchanged.get(name)})
+
+
+def attach(invitation: Invitation, key: str, upload: Upload) -> None:
+    # Removed files count too, since they stay on the disk.
+    sent = Evidence.objects.filter(questionnaire=invitation.questionnaire_id, is_from_link=True)
+    used = sent.aggregate(files=Count("pk"), size=Sum("attachment__size", default=0))
+    if used["files"] >= FILE_LIMIT or used["size"] + len(upload.content) > TOTAL_SIZE_LIMIT:
+        limits = {"files": FILE_LIMIT, "size": TOTAL_SIZE_LIMIT // MEGABYTE}
+        raise Refused(_("A questionnaire takes up to %(files)d files and %(size)d MB in all.") % limits)
+    attachment = attachments.stored(upload)
+    with acting(invitation.guest, Permission.ANSWER) as log:
+        _require_open(invitation)
+        questionnaires.add_evidence(log, invitation.questionnaire, key, attachment, is_from_link=True)
+
+
+def detach(invitation: Invitation, evidence_id: int) -> None:
+    """Only a file that was not yet submitted."""
+    with acting(invitation.guest, Permission.ANSWER) as log:
+        _require_open(invitation)
+        for evidence in invitation.unsubmitted_evidence().filter(pk=evidence_id):
+            attachments.remove(log, evidence.attachment)
+
+
+def submit(invitation: Invitation, replies: Mapping[str, Reply], *, respondent: str) -> None:
+    if all(reply.is_blank and not any(reply.follow_ups.values()) for reply in replies.values()):
+        raise Refused(_("Answer at least one question first."))
+    questionnaire = invitation.questionnaire
+    with acting(invitation.guest, Permission.ANSWER) as log:
+        _require_open(invitation)
+        source = f"{respondent} ({invitation.email})"
+        for entry in entries_of(questionnaire):
+            reply = replies[entry.question.key]
+            questionnaires.record_reply(log, entry, reply, Answer.Origin.LINK, source, timezone.localdate())
+        Invitation.objects.filter(pk=invitation.pk).update(receipt=_receipt(questionnaire))
+        _finish(log, SUBMITTED, invitation, {"submitted_at": timezone.now(), "respondent": respondent})
+        Questionnaire.objects.filter(pk=questionnaire.pk).update(draft={})
+        post(letters.RECEIPT.address(invitation.email, about_id=invitation.pk))
+
+
+def _receipt(questionnaire: Questionnaire) -> list[dict[str, object]]:
+    return [
+        {
+            "question": entry.question.text,
+            "shown": entry.shown,
+            "text": entry.answer.text,
+            "follow_ups": [(one.text, one.reply) for one in entry.follow_ups],
+            "files": [one.attachment.name for one in entry.evidence],
+        }
+        for entry in entries_for_vendor(questionnaire)
+    ]
+
+
+def _require_open(invitation: Invitation) -> None:
+    if not Invitation.objects.working().filter(pk=invitation.pk, submitted_at=None).exists():
+        raise Refused(_("This link takes no more answers."))
+
+
+def _finish(log: Log, event: Event, invitation: Invitation, values: Mapping[str, object]) -> None:
+    log.change(event, invitation, values)
+    if invitation.deadline and not invitation.deadline.closed_at:
+        deadlines.close(invitation.deadline)
+
+
+def _remind_vendor(invitation: Invitation) -> None:
+    life = invitation.expires_at - invitation.invited_at
+    last = life - LAST_REMINDER
+    weekly = [REMIND_EVERY * week for week in range(1, (last - LAST_REMINDER) // REMIND_EVERY + 1)]
+    letter = letters.INVITATION.address(invitation.email, about_id=invitation.pk)
+    invitation.deadline = deadlines.open_deadline(
+        reference=invitation.questionnaire.reference,
+        task=str(_("The vendor is asked for its answers")),
+        link=invitation.questionnaire.get_absolute_url(),
+        responsibility=Responsibility.DECIDE,
+        starts_at=invitation.invited_at,
+        due_at=invitation.expires_at,
+        schedule=Schedule((timedelta(0), *weekly, *[last] * (last > LAST_REMINDER)), repeat=LONGEST_LIFE * 2),
+        is_routine=True,
+        letter=letter,
+    )
+    invitation.save(update_fields=["deadline"])
+    post(letter, deadline=invitation.deadline)

@@ -1,0 +1,207 @@
+"""Starting, answering and marking a questionnaire."""
+
+from datetime import date
+from pathlib import PurePath
+
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Actor, Permission, person_behind, require
+from core.audit.log import Event, Log, acting
+from core.errors import Conflict, Refused
+from core.fields import Upload
+from vendors import hooks
+from vendors.actions import attachments, templates
+from vendors.entries import Entry, entries_of
+from vendors.models import (
+    Answer,
+    Attachment,
+    Evidence,
+    FollowUp,
+    Provider,
+    Questionnaire,
+    Template,
+    TemplateVersion,
+)
+from vendors.questions.rows import Reply, questions_in, replies_in
+from vendors.questions.spreadsheet import Filled, read_questionnaire
+
+STARTED = Event("questionnaire.started", _("started the questionnaire"))
+ANSWERED = Event("answer.given", _("answered"))
+MARKED = Event("answer.marked", _("marked the answer"))
+ASKED = Event("follow_up.asked", _("wrote a follow-up on"))
+SENT = Event("follow_up.sent", _("sent the follow-up on"))
+DROPPED = Event("follow_up.dropped", _("dropped the follow-up on"))
+REPLIED = Event("follow_up.answered", _("answered the follow-up on"))
+EVIDENCE_ADDED = Event("evidence.added", _("attached the evidence"))
+
+UNMARKED = {"mark": "", "mark_note": "", "marked_by": None}
+
+
+def start(provider: Provider, template: Template, *, actor: Actor) -> Questionnaire:
+    """If the provider has had this template before, it is a renewal, and starts from the last answers."""
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        questionnaire = _start(log, provider, template.newest())
+        entries = entries_of(questionnaire, with_earlier=True)
+        log.create_all(ANSWERED, [answer for entry in entries if (answer := _carried(entry))])
+    return questionnaire
+
+
+def answer_from_documents(
+    questionnaire: Questionnaire,
+    key: str,
+    reply: Reply,
+    *,
+    source: str,
+    source_date: date,
+    upload: Upload | None = None,
+    version: int | None = None,
+    actor: Actor,
+) -> None:
+    if reply.is_blank:
+        raise Refused(_("Give an answer. If the documents have none, mark it as missing instead."))
+    if source_date > timezone.localdate():
+        raise Refused(_("That day is in the future."), field="source_date")
+    attachment = attachments.stored(upload) if upload else None
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        entry = _entry(questionnaire, key, version)
+        record_reply(log, entry, reply, Answer.Origin.STAFF, source, source_date)
+        if attachment:
+            add_evidence(log, questionnaire, key, attachment)
+
+
+def import_spreadsheet(
+    provider: Provider, upload: Upload, *, actor: Actor
+) -> tuple[Questionnaire, list[str]]:
+    """A file that we made goes back to its questionnaire. Any other starts one. Also returns warnings."""
+    require(actor, Permission.CONTRIBUTE)
+    filled, attachment = read_questionnaire(upload.content), attachments.stored(upload)
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        if not (questionnaire := _made_from(filled, provider)):
+            name = filled.name or PurePath(upload.name).stem[:150]
+            version = templates.version_with(questions_in(filled.rows), name=name, actor=actor)
+            questionnaire = _start(log, provider, version)
+        return questionnaire, _take_in(log, questionnaire, filled, attachment)
+
+
+def take_back(questionnaire: Questionnaire, upload: Upload, *, actor: Actor) -> list[str]:
+    """A row left blank changes nothing. Returns warnings."""
+    require(actor, Permission.CONTRIBUTE)
+    filled, attachment = read_questionnaire(upload.content), attachments.stored(upload)
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        _made_from(filled, questionnaire.provider)
+        if not replies_in(filled.rows, questionnaire.template.questions)[0]:
+            raise Refused(_("The file answers none of these questions."), field="file")
+        return _take_in(log, questionnaire, filled, attachment)
+
+
+def mark_answer(
+    questionnaire: Questionnaire,
+    key: str,
+    mark: str,
+    *,
+    note: str = "",
+    version: int | None = None,
+    actor: Actor,
+) -> None:
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        answer = _entry(questionnaire, key, version).answer
+        if answer.is_blank and mark == Answer.Mark.CLEAR:
+            raise Refused(_("There is no answer to mark as clear."))
+        values = {"mark": mark, "mark_note": note, "marked_by": person_behind(actor), "is_carried": False}
+        log.save(MARKED, answer, values)
+        log.announce(hooks.awaited_changed)
+
+
+def ask_follow_up(questionnaire: Questionnaire, key: str, text: str, *, actor: Actor) -> None:
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        log.create(ASKED, FollowUp(questionnaire=questionnaire, question=key, text=text))
+
+
+def drop_follow_up(follow_up: FollowUp, *, actor: Actor) -> None:
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        if not FollowUp.objects.filter(pk=follow_up.pk, is_sent=False, reply="").exists():
+            raise Refused(_("This follow-up has been sent or answered, so it stays."))
+        log.record(DROPPED, follow_up.questionnaire, before={"text": follow_up.text})
+        follow_up.delete()
+
+
+def remove_evidence(evidence: Evidence, *, actor: Actor) -> None:
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        attachments.remove(log, evidence.attachment)
+
+
+def record_reply(log: Log, entry: Entry, reply: Reply, origin: str, source: str, source_date: date) -> None:
+    """A mark is a judgement of what was said, so anything new takes it off."""
+    answer, is_by_staff = entry.answer, origin == Answer.Origin.STAFF
+    values: dict[str, object] = {}
+    for follow_up in entry.follow_ups:
+        if (text := reply.follow_ups.get(follow_up.pk)) and text != follow_up.reply:
+            log.change(REPLIED, follow_up, {"reply": text, "is_reply_by_staff": is_by_staff})
+            values |= UNMARKED
+    # The vendor has not seen our research, so its blank does not erase it.
+    if not reply.is_blank or answer.origin not in ("", Answer.Origin.STAFF):
+        is_new = (reply.values, reply.text) != (answer.values, answer.text)
+        if is_new or is_by_staff or answer.is_carried or answer.origin == Answer.Origin.STAFF:
+            values |= {"origin": origin, "source": source, "source_date": source_date, "is_carried": False}
+        if is_new:
+            values |= {"values": reply.values, "text": reply.text, **UNMARKED}
+    if values and not log.save(ANSWERED, answer, values):
+        # A reply to a follow-up is news too, to a reviewer who has the page open.
+        Answer.objects.filter(pk=answer.pk).update(version=answer.version + 1)
+    log.announce(hooks.awaited_changed)
+
+
+def add_evidence(
+    log: Log, questionnaire: Questionnaire, key: str, attachment: Attachment, *, is_from_link: bool = False
+) -> None:
+    evidence = Evidence(questionnaire=questionnaire, question=key, is_from_link=is_from_link)
+    evidence.attachment = attachments.add(log, attachment)
+    log.create(EVIDENCE_ADDED, evidence)
+
+
+def _start(log: Log, provider: Provider, version: TemplateVersion) -> Questionnaire:
+    if not version.questions:
+        raise Refused(_("This template has no questions yet."), field="template")
+    previous = provider.questionnaires.filter(template__template=version.template_id).first()
+    log.create(
+        STARTED, questionnaire := Questionnaire(provider=provider, template=version, previous=previous)
+    )
+    return questionnaire
+
+
+def _carried(entry: Entry) -> Answer | None:
+    if not entry.earlier or entry.earlier.answer.is_blank:
+        return None
+    last, answer = entry.earlier.answer, entry.answer
+    same = (part.key for part in entry.question.parts if part in entry.earlier.question.parts)
+    answer.values = {key: last.values[key] for key in same if key in last.values}
+    answer.text, answer.origin, answer.is_carried = last.text, last.origin, True
+    answer.source, answer.source_date = last.source, last.source_date
+    return answer
+
+
+def _entry(questionnaire: Questionnaire, key: str, version: int | None) -> Entry:
+    """Version 0 is an answer that did not exist."""
+    entry = next(entry for entry in entries_of(questionnaire) if entry.question.key == key)
+    if version not in (None, entry.answer.version if entry.answer.pk else 0):
+        raise Conflict(_("This answer changed meanwhile. Nothing was saved: read it again."))
+    return entry
+
+
+def _made_from(filled: Filled, provider: Provider) -> Questionnaire | None:
+    origin = Questionnaire.objects.filter(pk=filled.reference or 0).first()
+    if origin and origin.provider != provider:
+        raise Refused(_("This spreadsheet was made for %s.") % origin.provider, field="file")
+    return origin
+
+
+def _take_in(log: Log, questionnaire: Questionnaire, filled: Filled, attachment: Attachment) -> list[str]:
+    entries = entries_of(questionnaire)
+    replies, warnings = replies_in(filled.rows, [entry.question for entry in entries])
+    for entry in entries:
+        if reply := replies.get(entry.question.key):
+            reply = reply.over(entry.for_vendor().reply)
+            record_reply(log, entry, reply, Answer.Origin.SPREADSHEET, attachment.name, timezone.localdate())
+    add_evidence(log, questionnaire, "", attachment)
+    return [*filled.warnings, *warnings]

@@ -1,0 +1,97 @@
+"""Importing a provider's list of subprocessors, and answering what is new in it."""
+
+from collections.abc import Collection, Mapping
+from datetime import date
+
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Actor, Permission, person_behind, require
+from core.audit.log import Event, acting, differing
+from core.errors import Conflict, Refused
+from core.fields import Upload
+from core.times import show_day
+from vendors import hooks
+from vendors.actions import attachments, parts
+from vendors.models import Provider, SubprocessorLink, SubprocessorList
+from vendors.subprocessor_reader import read_subprocessors
+from vendors.subprocessors import compare
+
+READ = Event("subprocessor_list.read", _("uploaded"))
+APPLIED = Event("subprocessor_list.applied", _("applied"))
+RESPONDED = Event("subprocessor_list.answered", _("recorded our response to"))
+
+
+def read_list(provider: Provider, upload: Upload, *, dated: date, actor: Actor) -> SubprocessorList:
+    require(actor, Permission.CONTRIBUTE)
+    if dated > timezone.localdate():
+        raise Refused(_("That day is in the future. Give the day when you were told."), field="dated")
+    found = read_subprocessors(upload.content, provider_names=[provider.name, *provider.aliases])
+    entries, attachment = [entry._asdict() for entry in found.entries], attachments.stored(upload)
+    listing = SubprocessorList(provider=provider, dated=dated, entries=entries, warnings=found.warnings)
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        _require_newest(listing)
+        listing.attachment = attachments.add(log, attachment)
+        log.create(READ, listing)
+    return listing
+
+
+def apply_list(
+    listing: SubprocessorList,
+    *,
+    same_as: Mapping[str, str] | None = None,
+    keep: Collection[int] = (),
+    may_object: bool = True,
+    seen: str | None = None,
+    actor: Actor,
+) -> None:
+    """`keep` names links that go on though the list lacks them. `seen` is the comparison's fingerprint."""
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        listing.refresh_from_db()
+        if listing.applied_at:
+            raise Refused(_("This list has already been applied."))
+        _require_newest(listing)
+        if seen not in (None, compare(listing).fingerprint):
+            raise Conflict(_("The recorded subprocessors changed meanwhile. Look at the comparison again."))
+        found = compare(listing, same_as=same_as)
+        ended, moved = [link for link in found.removed if link.pk not in keep], found.moved
+        found.book.save_new(log)
+        # A list shows that a use exists, not when it began, so a new link clears no earlier window.
+        links = [
+            SubprocessorLink(provider=listing.provider, subprocessor=other, **entry.details)
+            for other, entry in found.added
+        ]
+        parts.add_links(log, links)
+        changes = [
+            (link, changed) for link, entry in found.kept if (changed := differing(link, entry.details))
+        ]
+        log.change_all(parts.LINK_SAVED, [*changes, *((link, {"ends_on": listing.dated}) for link in ended)])
+        added = [*(other.name for other, _entry in found.added), *found.own_added]
+        outcome = {
+            "applied_at": timezone.now(),
+            "added": added,
+            "removed": [*(link.subprocessor.name for link in ended), *found.own_removed],
+            "changed": moved,
+            "awaits_response": may_object and bool(added or moved),
+        }
+        log.change(APPLIED, listing, outcome)
+        log.announce(hooks.changed)
+
+
+def respond(listing: SubprocessorList, *, response: str, note: str, actor: Actor) -> None:
+    with acting(actor, Permission.DECIDE) as log:
+        if not SubprocessorList.objects.filter(pk=listing.pk, awaits_response=True).exists():
+            raise Refused(_("This list awaits no response."))
+        values = {"response": response, "response_note": note, "awaits_response": False}
+        signature = {"responded_by": person_behind(actor), "responded_at": timezone.now()}
+        log.change(RESPONDED, listing, values | signature)
+        log.announce(hooks.awaited_changed)
+
+
+def _require_newest(listing: SubprocessorList) -> None:
+    newer = (
+        listing.provider.subprocessor_lists.exclude(applied_at=None).filter(dated__gt=listing.dated).first()
+    )
+    if newer:
+        message = _("A newer list, of %s, has been applied. An older one would undo its changes.")
+        raise Refused(message % show_day(newer.dated), field="dated")

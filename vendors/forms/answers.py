@@ -1,0 +1,101 @@
+"""Answering: the vendor's whole questionnaire, or one question from published documents."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.fields import DayField, UploadField
+from core.forms import Form
+from core.models.base import NAME_LENGTH
+from core.text import clean
+from vendors.actions.attachments import SIZE_LIMIT
+from vendors.entries import Entry
+from vendors.forms.typed import field_for_part, long_text, values_in
+from vendors.models import Answer
+from vendors.questions.rows import Reply
+from vendors.questions.spreadsheet import TEXT_LIMIT
+
+
+def evidence_field() -> UploadField:
+    return UploadField(label=_("Evidence"), required=False, limit=SIZE_LIMIT, help_text=_("Up to 20 MB."))
+
+
+def _fields_of(entry: Entry) -> dict[str, forms.Field]:
+    key, answer = entry.question.key, entry.answer
+    fields = {
+        f"{key}:part:{part.key}": field_for_part(part, initial=answer.values.get(part.key))
+        for part in entry.question.parts
+    }
+    fields[f"{key}:text"] = long_text(_("Explanation") if fields else _("Answer"), initial=answer.text)
+    for one in entry.follow_ups:
+        fields[f"{key}:reply:{one.pk}"] = long_text(_("Follow-up: %s") % one.text, initial=one.reply)
+    return fields
+
+
+def _reply_in(cleaned: Mapping[str, Any], entry: Entry) -> Reply:
+    key = entry.question.key
+    return Reply(
+        values_in(cleaned, entry.question, prefix=f"{key}:part:"),
+        cleaned[f"{key}:text"],
+        {one.pk: cleaned[f"{key}:reply:{one.pk}"] for one in entry.follow_ups},
+    )
+
+
+class VendorForm(Form):
+    # The browser must let a draft be saved without a name.
+    use_required_attribute = False
+
+    respondent = forms.CharField(label=_("Your name and role"), max_length=NAME_LENGTH)
+
+    def __init__(self, *args: Any, entries: Sequence[Entry], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.entries, self._names = entries, {}
+        for entry in entries:
+            self._names[entry.question.key] = list(fields := _fields_of(entry))
+            self.fields |= fields
+        self.unchanged = {
+            name: "" if field.initial is None else str(field.prepare_value(field.initial))
+            for name, field in self.fields.items()
+        }
+        """What each input holds before the vendor types."""
+        self.fields |= {f"{entry.question.key}:file": evidence_field() for entry in entries}
+
+    def typed_in(self, data: Mapping[str, Any]) -> dict[str, str]:
+        """Unchecked, so that half an answer is kept. One past the limit stays past it, to be refused."""
+        return {name: clean(data[name][: TEXT_LIMIT * 2]) for name in self.unchanged if name in data}
+
+    def cards(self) -> list[tuple[Entry, list[forms.BoundField], forms.BoundField]]:
+        return [
+            (entry, [self[name] for name in self._names[key]], self[f"{key}:file"])
+            for entry in self.entries
+            for key in [entry.question.key]
+        ]
+
+    def replies(self) -> dict[str, Reply]:
+        return {entry.question.key: _reply_in(self.cleaned_data, entry) for entry in self.entries}
+
+
+class ResearchForm(Form):
+    version = forms.IntegerField(widget=forms.HiddenInput, required=False)
+    source = long_text(
+        _("Source"),
+        required=True,
+        widget=forms.TextInput,
+        help_text=_("The document's title or address, and the section."),
+    )
+    source_date = DayField(label=_("Its date, or when you read it"))
+
+    def __init__(self, *args: Any, entry: Entry, last_source: Answer | None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.entry, answer = entry, entry.answer
+        self.fields = {**_fields_of(entry), **self.fields, "file": evidence_field()}
+        self.initial = {"version": answer.version if answer.pk else 0, "source_date": timezone.localdate()}
+        if like := answer if answer.origin == Answer.Origin.STAFF else last_source:
+            self.initial["source"] = like.source
+            self.initial |= {} if like.is_carried else {"source_date": like.source_date}
+
+    def reply(self) -> Reply:
+        return _reply_in(self.cleaned_data, self.entry)

@@ -1,0 +1,43 @@
+from datetime import date, timedelta
+
+from django import forms
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.fields import DayField, UploadField
+from core.forms import Form, field_for
+from vendors.actions.attachments import SIZE_LIMIT
+from vendors.forms.typed import long_text
+from vendors.models import Answer, Invitation, Template
+
+
+def _in_three_weeks() -> date:
+    return timezone.localdate() + timedelta(weeks=3)
+
+
+class StartForm(Form):
+    template = forms.ModelChoiceField(Template.objects.all(), label=_("Template"), empty_label=None)
+
+
+class SpreadsheetForm(Form):
+    file = UploadField(
+        label=_("Spreadsheet"), limit=SIZE_LIMIT, help_text=_("XLSX, XLS, ODS or CSV, up to 20 MB.")
+    )
+
+
+class InvitationForm(Form):
+    email = field_for(Invitation, "email")
+    last_day = DayField(label=_("The link works until the end of"), initial=_in_three_weeks)
+    message = long_text(
+        _("Message"), max_length=2000, help_text=_("It stands in the mail and above the questions.")
+    )
+
+
+class MarkForm(Form):
+    mark = forms.ChoiceField(choices=Answer.Mark.choices)
+    note = long_text(_("Note"))
+    version = forms.IntegerField()
+
+
+class FollowUpForm(Form):
+    text = long_text(_("Follow-up question"), required=True, max_length=2000)

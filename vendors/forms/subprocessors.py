@@ -1,0 +1,81 @@
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.fields import DayField, Upload, UploadField
+from core.forms import Form, field_for
+from vendors.models import SubprocessorList
+from vendors.subprocessor_reader.tables import SIZE_LIMIT
+from vendors.subprocessors import Comparison
+
+
+class ListForm(Form):
+    file = UploadField(
+        label=_("File"),
+        required=False,
+        limit=SIZE_LIMIT,
+        help_text=_("The saved page (HTML or Markdown) or a spreadsheet, up to 5 MB."),
+    )
+    text = forms.CharField(
+        label=_("Or paste the table, with its headings"), required=False, widget=forms.Textarea({"rows": 3})
+    )
+    dated = DayField(
+        label=_("Announced on"),
+        initial=timezone.localdate,
+        help_text=_("When the provider told us, or changed its page. The time to object counts from then."),
+    )
+
+    def clean(self) -> dict[str, Any]:
+        cleaned = super().clean()
+        if "file" in cleaned and bool(cleaned["file"]) == bool(cleaned.get("text")):
+            raise forms.ValidationError(_("Choose a file or paste the list, but not both."))
+        return cleaned
+
+    def upload(self) -> Upload:
+        return self.cleaned_data["file"] or Upload("Pasted list.txt", self.cleaned_data["text"].encode())
+
+
+class ApplyForm(Form):
+    seen = forms.CharField(widget=forms.HiddenInput)
+    may_object = forms.BooleanField(label=_("Start the objection period"), required=False)
+
+    def __init__(self, *args: Any, comparison: Comparison, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.comparison, self.near_misses = comparison, comparison.book.near_misses()
+        self.initial = {
+            "seen": comparison.fingerprint,
+            "may_object": bool(comparison.kept or comparison.removed),
+        }
+        for index, (name, similar) in enumerate(self.near_misses.items()):
+            self.fields[f"same_as_{index}"] = forms.ChoiceField(
+                label=_("“%s” is") % name,
+                required=False,
+                choices=[("", _("A new provider")), *((one, _("The same as %s") % one) for one in similar)],
+            )
+        for link in comparison.removed:
+            self.fields[f"end_{link.pk}"] = forms.BooleanField(
+                label=link.subprocessor.name, required=False, initial=True
+            )
+
+    def name_fields(self) -> list[forms.BoundField]:
+        return [self[f"same_as_{index}"] for index in range(len(self.near_misses))]
+
+    def removal_fields(self) -> list[forms.BoundField]:
+        return [self[f"end_{link.pk}"] for link in self.comparison.removed]
+
+    @property
+    def values(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        return {
+            "same_as": {name: given[f"same_as_{index}"] for index, name in enumerate(self.near_misses)},
+            "keep": [link.pk for link in self.comparison.removed if not given[f"end_{link.pk}"]],
+            "may_object": given["may_object"],
+            "seen": given["seen"],
+        }
+
+
+class ResponseForm(Form):
+    response = field_for(SubprocessorList, "response", required=True)
+    note = field_for(SubprocessorList, "response_note", required=True)

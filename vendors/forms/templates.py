@@ -1,0 +1,120 @@
+import secrets
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from core.fields import ListField
+from core.forms import Form, field_for
+from core.models.base import NAME_LENGTH
+from vendors.forms.typed import long_text
+from vendors.models import Template
+from vendors.topics import YES_OR_NO, Kind, Part, Topic
+
+PART_LIMIT = 6
+YES_NO = "yes_no"
+KINDS = {
+    "": _("None"),
+    YES_NO: _("Yes or no"),
+    Kind.CHOICE: _("One of some choices"),
+    Kind.NUMBER: _("A whole number"),
+    Kind.DATE: _("A date"),
+    Kind.LIST: _("A list of names"),
+    Kind.TEXT: _("A line of text"),
+}
+
+
+class NameForm(Form):
+    name = field_for(Template, "name")
+
+
+class NewTemplateForm(NameForm):
+    copy_of = forms.ModelChoiceField(
+        Template.objects.all(),
+        label=_("Start from"),
+        required=False,
+        empty_label=_("No questions"),
+        help_text=_("A copy of the built-in template still feeds the review's five answers."),
+    )
+
+
+class QuestionForm(Form):
+    version = forms.IntegerField(widget=forms.HiddenInput, required=False)
+    title = forms.CharField(label=_("Short title"), max_length=NAME_LENGTH)
+    text = long_text(_("Question"), required=True)
+    position = forms.IntegerField(label=_("Position"), min_value=1)
+
+    def __init__(self, *args: Any, question: Topic | None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.question = question or Topic(f"q{secrets.token_hex(4)}", "")
+        self.initial.update(title=self.question.title, text=self.question.text)
+        self.slots = [*self.question.parts, None, None][:PART_LIMIT]
+        self.sections = {_("Question"): ("title", "position", "text")}
+        for index, part in enumerate(self.slots):
+            fields = {f"{name}_{index}": field for name, field in _slot(part).items()}
+            self.fields |= fields
+            self.sections = {**self.sections, _("Typed answer %d") % (index + 1): tuple(fields)}
+
+    def clean(self) -> dict[str, Any]:
+        cleaned = super().clean()
+        labels = set()
+        for index in range(len(self.slots)):
+            kind, label = cleaned.get(f"kind_{index}"), cleaned.get(f"label_{index}")
+            if kind and (not label or label in labels):
+                self.add_error(f"label_{index}", _("Give it a label of its own."))
+            elif kind == Kind.CHOICE and len(cleaned.get(f"choices_{index}", ())) < 2:
+                self.add_error(f"choices_{index}", _("Give at least two choices."))
+            labels |= {label} if kind else set()
+        return cleaned
+
+    def as_topic(self) -> Topic:
+        values = self.cleaned_data
+        return Topic(self.question.key, values["title"], values["text"], tuple(self._parts()))
+
+    def _parts(self) -> Iterator[Part]:
+        for index, old in enumerate(self.slots):
+            kind, label, choices, unit = (self.cleaned_data[f"{name}_{index}"] for name in _slot(None))
+            if kind:
+                labels = [text for _key, text in old.choices] if old else []
+                # A part that asks for something else gets another key, so that no review misreads it.
+                is_same = old and (kind, choices, unit) == (
+                    _kind_of(old),
+                    labels * (kind != YES_NO),
+                    old.unit,
+                )
+                if old and is_same:
+                    yield Part(old.key, label, old.kind, old.choices, old.unit)
+                else:
+                    yield _new_part(kind, label, choices, unit)
+
+
+def _new_part(kind: str, label: str, choices: list[str], unit: str) -> Part:
+    key = f"p{secrets.token_hex(4)}"
+    if kind == YES_NO:
+        return Part(key, label, Kind.CHOICE, YES_OR_NO)
+    pairs = tuple((choice, choice) for choice in choices if kind == Kind.CHOICE)
+    return Part(key, label, Kind(kind), pairs, unit if kind == Kind.NUMBER else "")
+
+
+def _kind_of(part: Part) -> str:
+    return YES_NO if part.choices == YES_OR_NO else part.kind
+
+
+def _slot(part: Part | None) -> dict[str, forms.Field]:
+    choices = [label for _key, label in part.choices] if part and _kind_of(part) != YES_NO else []
+    return {
+        "kind": forms.ChoiceField(
+            label=_("Type"), choices=KINDS, required=False, initial=part and _kind_of(part)
+        ),
+        "label": forms.CharField(
+            label=_("Label"), max_length=NAME_LENGTH, required=False, initial=part and part.label
+        ),
+        "choices": ListField(label=_("Choices, separated by semicolons"), required=False, initial=choices),
+        "unit": forms.CharField(
+            label=_("A number's unit, such as days"),
+            max_length=20,
+            required=False,
+            initial=part and part.unit,
+        ),
+    }

@@ -1,0 +1,73 @@
+"""Which countries a region stands for, and whether it lies within those that were agreed."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from core.places import countries_in
+from core.text import fold
+from vendors.matching.regions import region_key
+
+_EEA_CODES = "AT BE BG CY CZ DE DK EE ES FI FR GR HR HU IE IS IT LI LT LU LV MT NL NO PL PT RO SE SI SK"
+EEA = frozenset(_EEA_CODES.split())
+_AREAS = {
+    r"\b(?:eu|eea|european union|european economic area)\b": EEA,
+    r"\beurope\b": EEA | {"GB", "CH"},
+    r"\bnorth america\b": frozenset({"US", "CA", "MX"}),
+}
+_ANYWHERE = re.compile(r"\b(?:global|globally|worldwide|anywhere|all regions)\b|^(?:all|any)$")
+# A cloud's "eu" includes London and Zurich, so only regions known by name count.
+_CLOUD_REGIONS = {
+    "IE": "euwest1|northeurope",
+    "GB": "euwest2|europewest2|uk(?:south|west)",
+    "FR": "euwest3|europewest9|francecentral",
+    "DE": "eucentral1|europewest3|germanywestcentral",
+    "CH": "eucentral2|europewest6|switzerlandnorth",
+    "SE": "eunorth1|swedencentral",
+    "IT": "eusouth1|europewest8|italynorth",
+    "ES": "eusouth2|spaincentral",
+    "BE": "europewest1",
+    "NL": "europewest4|westeurope",
+    "FI": "europenorth1",
+    "CA": "ca(?:central|west)1|canada(?:central|east)",
+    "US": r"us(?:north|south|east|west|central)+\d?|(?:north|south|east|west|central)+us\d?",
+}
+_FILLERS = {"and", "or", "the", "only", "in", "region", "regions", "of"}
+
+
+class Area(NamedTuple):
+    countries: frozenset[str] = frozenset()
+    is_anywhere: bool = False
+    is_understood: bool = True
+    """False if some of its words name no known place, so that it may hold more countries."""
+
+
+@lru_cache(maxsize=4096)
+def area_of(region: str) -> Area:
+    words = fold(region)
+    for country, pattern in _CLOUD_REGIONS.items():
+        if re.fullmatch(pattern, words.replace(" ", "")):
+            return Area(frozenset({country}))
+    if re.fullmatch(r"(?:\w+ ){1,2}(?:north|south|east|west|central)+ ?\d+|(?:north|west) ?europe", words):
+        return Area(is_understood=False)
+    found: set[str] = set()
+    for pattern, countries in _AREAS.items():
+        region, count = re.subn(pattern, " ", region, flags=re.I)
+        found |= countries if count else set()
+    named, others = countries_in(region.upper() if len(words) == 2 else region)
+    is_understood = bool(found or named) and _FILLERS.issuperset(others)
+    return Area(frozenset(found | named), bool(_ANYWHERE.search(words)), is_understood)
+
+
+def lies_within(region: str, allowed: Iterable[str]) -> bool | None:
+    """None if it cannot be told."""
+    areas = {region_key(name): area_of(name) for name in allowed}
+    if region_key(region) in areas or any(area.is_anywhere for area in areas.values()):
+        return True
+    ours, countries = area_of(region), frozenset[str]().union(*(area.countries for area in areas.values()))
+    if ours.is_anywhere:
+        return False
+    if ours.countries <= countries:
+        return True if ours.is_understood else None
+    return False if all(area.is_understood for area in areas.values()) else None

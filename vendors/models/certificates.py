@@ -1,0 +1,57 @@
+from datetime import date
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.models.base import NAME_LENGTH, Editable
+from core.text import name_key
+from vendors.models.attachments import Attachment
+from vendors.models.providers import Provider
+
+
+class CertificateQuerySet(models.QuerySet["Certificate"]):
+    def newest(self) -> list["Certificate"]:
+        """Without those that were withdrawn, or that a later one of their kind has replaced."""
+        kept = self.filter(is_withdrawn=False).order_by("expires_on", "pk")
+        return list({one.identity: one for one in kept}.values())
+
+
+class Certificate(Editable):
+    class Kind(models.TextChoices):
+        ISO_27001 = "iso_27001", "ISO/IEC 27001"
+        ISO_27701 = "iso_27701", "ISO/IEC 27701"
+        ISO_42001 = "iso_42001", "ISO/IEC 42001"
+        SOC_2 = "soc_2", _("SOC 2 report")
+        FRAMEWORK = "framework", _("Data Privacy Framework")
+        OTHER = "other", _("Another kind")
+
+    provider = models.ForeignKey(Provider, models.PROTECT, related_name="certificates")
+    kind = models.CharField(_("kind"), max_length=20, choices=Kind)
+    name = models.CharField(_("details"), max_length=NAME_LENGTH, blank=True)
+    holder = models.CharField(_("certified entity"), max_length=NAME_LENGTH, blank=True)
+    checked_on = models.DateField(default=timezone.localdate)
+    expires_on = models.DateField(help_text="Its last day.")
+    covers_uk = models.BooleanField(_("it has joined the UK Extension"), default=False)
+    covers_staff_data = models.BooleanField(_("it covers HR data"), default=False)
+    is_withdrawn = models.BooleanField(_("withdrawn, or no longer relied on"), default=False)
+    attachment = models.ForeignKey(Attachment, models.PROTECT, null=True, related_name="+")
+
+    objects = CertificateQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-expires_on", "-pk"]
+
+    def __str__(self) -> str:
+        return self.name if self.kind == self.Kind.OTHER else self.get_kind_display()
+
+    @property
+    def identity(self) -> tuple[int, str]:
+        return self.provider_id, name_key(self.name) if self.kind == self.Kind.OTHER else self.kind
+
+    @property
+    def has_expired(self) -> bool:
+        return not self.is_valid_on(timezone.localdate())
+
+    def is_valid_on(self, day: date) -> bool:
+        return day <= self.expires_on

@@ -1,0 +1,143 @@
+from collections.abc import Iterable
+from datetime import date
+from functools import cached_property
+
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from core.models import User
+from core.models.base import NAME_LENGTH, Editable
+from vendors.contract_reader.proposals import Proposal
+from vendors.models.attachments import Attachment
+from vendors.models.providers import Provider
+from vendors.topics import Topic, Value
+from vendors.topics.article_28 import REQUIREMENTS
+from vendors.topics.terms import TERMS
+
+TOPICS = {topic.key: topic for topic in (*TERMS, *REQUIREMENTS)}
+
+
+class Contract(Editable):
+    """One version of everything agreed with a provider. It holds until it ends or the next one starts."""
+
+    provider = models.ForeignKey(Provider, models.PROTECT, related_name="contracts")
+    title = models.CharField(_("title"), max_length=NAME_LENGTH)
+    starts_on = models.DateField()
+    ends_on = models.DateField(null=True)
+
+    class Meta:
+        ordering = ["starts_on", "pk"]
+        constraints = [
+            models.CheckConstraint(name="contract_ends_after_start", condition=Q(ends_on__gte=F("starts_on")))
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("vendors:contract", args=[self.pk])
+
+    @staticmethod
+    def in_force(versions: Iterable["Contract"], day: date) -> "Contract | None":
+        """Among one provider's versions, in their order."""
+        begun = [version for version in versions if version.starts_on <= day]
+        return begun[-1] if begun and day <= (begun[-1].ends_on or date.max) else None
+
+    @staticmethod
+    def from_day(versions: Iterable["Contract"], day: date) -> list["Contract"]:
+        """The one in force, and those to come. A review may well precede the contract."""
+        versions = list(versions)
+        upcoming = [version for version in versions if version.starts_on > day]
+        return [*filter(None, [Contract.in_force(versions, day)]), *upcoming]
+
+    @cached_property
+    def _terms(self) -> dict[str, "Term"]:
+        return {term.key: term for term in self.terms.all()}
+
+    def term(self, key: str) -> "Term":
+        """An unsaved one, if it has not been read."""
+        return self._terms.get(key) or Term(contract=self, key=key)
+
+    @property
+    def typed_terms(self) -> list["Term"]:
+        return [self.term(topic.key) for topic in TERMS]
+
+    @property
+    def requirements(self) -> list["Term"]:
+        return [self.term(topic.key) for topic in REQUIREMENTS]
+
+    @property
+    def article_28_version(self) -> int:
+        """It grows with every change to the checklist."""
+        return sum(one.version for one in self.requirements if one.pk)
+
+    @property
+    def stated(self) -> dict[str, Value]:
+        """By the part's key."""
+        return {key: value for term in self.typed_terms for key, value in term.values.items()}
+
+    def proposals(self, key: str) -> list[tuple["ContractDocument", Proposal]]:
+        return [(one, proposal) for one in self.current_documents if (proposal := one.proposal(key))]
+
+    @cached_property
+    def current_documents(self) -> list["ContractDocument"]:
+        return list(self.documents.filter(attachment__removed_at=None).select_related("attachment"))
+
+
+class ContractDocument(models.Model):
+    contract = models.ForeignKey(Contract, models.PROTECT, related_name="documents")
+    attachment = models.OneToOneField(Attachment, models.PROTECT, related_name="+")
+    proposals = models.JSONField(default=dict, editable=False)
+    problem = models.TextField(blank=True, help_text="Why it could not be read.")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return str(self.attachment)
+
+    def proposal(self, key: str) -> Proposal | None:
+        return Proposal(**self.proposals[key]) if key in self.proposals else None
+
+
+class Term(Editable):
+    """What a person has read in a contract about one term, or one requirement of Art. 28."""
+
+    class State(models.TextChoices):
+        UNREAD = "unread", _("Not yet read")
+        STATED = "stated", _("Stated")
+        NOT_STATED = "not_stated", _("Not stated")
+
+    contract = models.ForeignKey(Contract, models.PROTECT, related_name="terms")
+    key = models.CharField(max_length=40, editable=False)
+    state = models.CharField(_("the contract"), max_length=20, choices=State, default=State.UNREAD)
+    values = models.JSONField(default=dict)
+    clause = models.CharField(_("clause"), max_length=NAME_LENGTH, blank=True)
+    wording = models.TextField(_("wording"), blank=True)
+    read_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="term_is_unique", fields=["contract", "key"])]
+
+    def __str__(self) -> str:
+        return self.topic.title
+
+    @property
+    def topic(self) -> Topic:
+        return TOPICS[self.key]
+
+    @property
+    def is_read(self) -> bool:
+        return self.state != self.State.UNREAD
+
+    @property
+    def shown(self) -> list[tuple[str, str]]:
+        return self.topic.shown(self.values)
+
+    @property
+    def summary(self) -> str:
+        if self.state != self.State.STATED:
+            return self.get_state_display()
+        return self.topic.summary(self.values) or str(_("Stated in words"))

@@ -1,0 +1,177 @@
+import secrets
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare, salted_hmac
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Guest
+from core.models import Deadline, Message, User
+from core.models.base import NAME_LENGTH, Editable
+from vendors.models.attachments import Attachment
+from vendors.models.providers import Provider
+from vendors.models.templates import TemplateVersion
+
+
+class Questionnaire(Editable):
+    provider = models.ForeignKey(Provider, models.PROTECT, related_name="questionnaires")
+    template = models.ForeignKey(TemplateVersion, models.PROTECT, related_name="questionnaires")
+    previous = models.ForeignKey("self", models.PROTECT, null=True, related_name="renewals")
+    started_at = models.DateTimeField(default=timezone.now)
+    draft = models.JSONField(
+        default=dict, editable=False, help_text="What the vendor has typed and not yet sent, by field."
+    )
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.reference} {self.template.template}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("vendors:questionnaire", args=[self.pk])
+
+    @property
+    def reference(self) -> str:
+        return f"Q-{self.pk}"
+
+
+class Answer(Editable):
+    class Origin(models.TextChoices):
+        LINK = "link", _("The vendor, through its link")
+        SPREADSHEET = "spreadsheet", _("The vendor, in a spreadsheet")
+        STAFF = "staff", _("Our own research")
+
+    class Mark(models.TextChoices):
+        CLEAR = "clear", _("Clear")
+        VAGUE = "vague", _("Vague")
+        UNACCEPTABLE = "unacceptable", _("Unacceptable")
+        MISSING = "missing", _("Missing")
+
+    questionnaire = models.ForeignKey(Questionnaire, models.PROTECT, related_name="answers")
+    question = models.CharField(max_length=80)
+    values = models.JSONField(default=dict)
+    text = models.TextField(blank=True)
+    origin = models.CharField(max_length=20, choices=Origin, blank=True)
+    source = models.TextField(blank=True)
+    source_date = models.DateField(null=True)
+    is_carried = models.BooleanField(
+        default=False, help_text="It is last time's, and nobody has confirmed it."
+    )
+    mark = models.CharField(max_length=20, choices=Mark, blank=True)
+    mark_note = models.TextField(blank=True)
+    marked_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="answer_is_unique", fields=["questionnaire", "question"]),
+            models.CheckConstraint(
+                name="researched_answer_has_a_source",
+                condition=~Q(origin="staff") | (~Q(source="") & Q(source_date__isnull=False)),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Q-{self.questionnaire_id} {self.question}"
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.values and not self.text
+
+
+class FollowUp(Editable):
+    questionnaire = models.ForeignKey(Questionnaire, models.PROTECT, related_name="follow_ups")
+    question = models.CharField(max_length=80)
+    text = models.TextField()
+    is_sent = models.BooleanField(default=False, help_text="Until it is, the vendor's link does not show it.")
+    reply = models.TextField(blank=True)
+    is_reply_by_staff = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"Q-{self.questionnaire_id} {self.question}"
+
+
+class Evidence(models.Model):
+    questionnaire = models.ForeignKey(Questionnaire, models.PROTECT, related_name="evidence")
+    question = models.CharField(max_length=80, blank=True, help_text="Blank for an imported spreadsheet.")
+    attachment = models.OneToOneField(Attachment, models.PROTECT, related_name="+")
+    is_from_link = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return str(self.attachment)
+
+
+class InvitationQuerySet(models.QuerySet["Invitation"]):
+    def working(self) -> "InvitationQuerySet":
+        return self.filter(revoked_at=None, expires_at__gt=timezone.now())
+
+    def opened_by(self, token: str) -> "Invitation | None":
+        pk = token.partition("-")[0]
+        found = (
+            self.working().filter(pk=pk).first() if pk.isascii() and pk.isdecimal() and not pk[9:] else None
+        )
+        return found if found and constant_time_compare(token, found.token) else None
+
+
+class Invitation(Editable):
+    """A vendor's link to one questionnaire."""
+
+    questionnaire = models.ForeignKey(Questionnaire, models.PROTECT, related_name="invitations")
+    email = models.EmailField(_("their email address"))
+    message = models.TextField(_("message"), blank=True)
+    nonce = models.CharField(max_length=64, default=secrets.token_hex, editable=False)
+    invited_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    invited_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField()
+    revoked_at = models.DateTimeField(null=True)
+    deadline = models.OneToOneField(Deadline, models.PROTECT, null=True, related_name="+", editable=False)
+    submitted_at = models.DateTimeField(null=True)
+    respondent = models.CharField(max_length=NAME_LENGTH, blank=True)
+    receipt = models.JSONField(default=list, editable=False, help_text="A copy of what was sent.")
+
+    objects = InvitationQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(
+                name="one_link_for_a_questionnaire", fields=["questionnaire"], condition=Q(revoked_at=None)
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Q-{self.questionnaire_id} {self.email}"
+
+    @property
+    def token(self) -> str:
+        """It takes the secret key too, so a copy of the database opens no link."""
+        return f"{self.pk}-{salted_hmac('invitation', self.nonce, algorithm='sha256').hexdigest()[:40]}"
+
+    @property
+    def url(self) -> str:
+        return settings.BASE_URL + reverse("answer", args=[self.token])
+
+    @property
+    def guest(self) -> Guest:
+        return Guest(self.pk, _("The link sent to %s") % self.email)
+
+    @property
+    def is_working(self) -> bool:
+        return not self.revoked_at and timezone.now() < self.expires_at
+
+    def unsubmitted_evidence(self) -> models.QuerySet[Evidence]:
+        sent = self.questionnaire.invitations.aggregate(at=models.Max("submitted_at"))["at"]
+        evidence = self.questionnaire.evidence.filter(is_from_link=True)
+        return evidence.filter(attachment__added_at__gt=sent) if sent else evidence
+
+    def last_message(self) -> Message | None:
+        return Message.objects.filter(deadline=self.deadline_id, letter__isnull=False).order_by("pk").last()

@@ -1,0 +1,84 @@
+from datetime import date
+
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.models import User
+from core.models.base import NAME_LENGTH, Editable
+from vendors.models.attachments import Attachment
+from vendors.models.providers import Provider
+from vendors.subprocessor_reader import Listed
+
+
+class LinkQuerySet(models.QuerySet["SubprocessorLink"]):
+    def in_force_on(self, day: date) -> "LinkQuerySet":
+        return self.exclude(starts_on__gt=day).exclude(ends_on__lt=day)
+
+    def continuing(self, day: date) -> "LinkQuerySet":
+        """Those that go on after this day, whether or not they have begun."""
+        return self.exclude(ends_on__lte=day)
+
+
+class SubprocessorLink(Editable):
+    provider = models.ForeignKey(Provider, models.PROTECT, related_name="subprocessor_links")
+    subprocessor = models.ForeignKey(
+        Provider, models.PROTECT, related_name="+", verbose_name=_("subprocessor")
+    )
+    service = models.CharField(_("the subprocessor's service"), max_length=NAME_LENGTH, blank=True)
+    purpose = models.TextField(_("purpose"), blank=True)
+    locations = models.TextField(_("locations"), blank=True)
+    starts_on = models.DateField(_("from"), null=True, blank=True)
+    ends_on = models.DateField(_("to"), null=True, blank=True)
+    first_seen_at = models.DateTimeField(auto_now_add=True)
+
+    objects = LinkQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["subprocessor__key", "pk"]
+        constraints = [
+            models.CheckConstraint(name="link_joins_two_providers", condition=~Q(provider=F("subprocessor"))),
+            models.CheckConstraint(name="link_ends_after_start", condition=Q(ends_on__gte=F("starts_on"))),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.provider} → {self.subprocessor}"
+
+
+class SubprocessorList(Editable):
+    """A provider's list as it was imported. It changes no link until a person applies it."""
+
+    class Response(models.TextChoices):
+        NO_OBJECTION = "no_objection", _("We do not object")
+        OBJECTED = "objected", _("We have objected")
+
+    provider = models.ForeignKey(Provider, models.PROTECT, related_name="subprocessor_lists")
+    attachment = models.ForeignKey(Attachment, models.PROTECT, related_name="+")
+    dated = models.DateField(help_text="When it was announced. The objection period counts from then.")
+    entries = models.JSONField(editable=False)
+    warnings = models.JSONField(default=list, editable=False)
+    imported_at = models.DateTimeField(default=timezone.now)
+    applied_at = models.DateTimeField(null=True)
+    added = models.JSONField(default=list)
+    removed = models.JSONField(default=list)
+    changed = models.JSONField(default=list)
+    awaits_response = models.BooleanField(default=False)
+    response = models.CharField(_("our response"), max_length=20, choices=Response, blank=True)
+    response_note = models.TextField(_("reasons, or how we objected"), blank=True)
+    responded_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    responded_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-dated", "-pk"]
+
+    def __str__(self) -> str:
+        return _("%s's subprocessor list") % self.provider
+
+    def get_absolute_url(self) -> str:
+        return reverse("vendors:subprocessor_list", args=[self.pk])
+
+    @property
+    def listed(self) -> list[Listed]:
+        return [Listed(**entry) for entry in self.entries]

@@ -1,0 +1,1 @@
+"""Reasoning about questionnaires: evasive answers, and spreadsheets."""

@@ -1,0 +1,77 @@
+"""Wording that sounds like an answer and promises nothing. It points; a reviewer judges."""
+
+import re
+
+from core.text import distinct, one_line
+from vendors.contract_reader.periods import periods_in
+from vendors.topics import Kind, Topic, Values
+
+_PHRASES = {
+    "promises an effort, not a result": (
+        r"(?:commercially )?reasonable (?:efforts?|endeavou?rs|steps|measures|care)|commercially reasonable"
+        r"|best (?:efforts?|endeavou?rs)|(?:striv|aim|endeavou?r|seek|tr(?:y|ies)|intend)\w{0,3} to"
+        r"|(?:is|are) (?:designed|intended) to"
+    ),
+    "sets no time": (
+        r"as soon as (?:is )?(?:\w+ly )?(?:possible|practicable|practical|feasible)|promptly|timely"
+        r"|without (?:undue|unreasonable) delay|in due course|periodically|from time to time"
+        r"|(?:as|so) long as (?:is )?(?:\w+ly )?(?:necessary|needed|required)"
+        r"|no longer than (?:is )?necessary"
+        r"|(?:reasonable|limited|short|brief) (?:time(?:frame)?|period|amount of time)|temporarily"
+    ),
+    "names no standard": (
+        r"industry[- ](?:standards?|leading|best)|best practices?|state[- ]of[- ]the[- ]art"
+        r"|best[- ]in[- ]class"
+        r"|(?:enterprise|bank|military)[- ]grade|(?:appropriate|adequate|robust) (?:\w+ ){0,3}?"
+        r"(?:measures|safeguards|controls)|(?:security|privacy) (?:very )?seriously"
+    ),
+    "leaves exceptions open": (
+        r"generally|typically|usually|normally|in (?:most|some|certain) (?:cases|circumstances)|by default"
+        r"|(?:where|when|as|if) (?:appropriate|applicable|necessary|needed|feasible|possible)"
+        r"|(?:at|in) (?:our|its) (?:sole )?discretion|reserves? the right|to the extent"
+        r"|may (?:also )?(?:be )?(?:use|share|retain|store|process|review|transfer|kept|keep)\w{0,3}"
+    ),
+    "may change without notice": r"not currently|currently,? (?:\w+ ){0,2}not|at this time|at present",
+    "leaves the list open": r"not limited to|among others|trusted (?:partners|third parties)|etc\b",
+    "may include training": r"improv\w+ (?:of )?(?:our|its|the) (?:services?|products?|models?)",
+    "points elsewhere": (
+        r"(?:see|refer to|described in|per) our (?:\w+ ){0,2}"
+        r"(?:policy|terms|documentation|website|cent(?:er|re))"
+        r"|(?:available|provided) (?:up)?on request|under (?:an )?nda"
+    ),
+}
+_PATTERNS = {why: re.compile(rf"\b(?:{pattern})\b", re.I) for why, pattern in _PHRASES.items()}
+
+
+def remarks_on(question: Topic, values: Values, text: str) -> list[str]:
+    """An answer that is wholly blank gets none: it is missing, not evasive."""
+    if not values and not text:
+        return []
+    written = (values.get(part.key, "") for part in question.parts if part.kind in (Kind.TEXT, Kind.LIST))
+    return [*_gaps(question, values, text), *evasive_wording(" ".join([text, *map(str, written)]))]
+
+
+def evasive_wording(text: str) -> list[str]:
+    text, remarks = one_line(text).replace("’", "'").replace("n't", " not"), []
+    for why, pattern in _PATTERNS.items():
+        if phrases := distinct(pattern.findall(text)):
+            remarks.append(f"{', '.join(f'“{phrase}”' for phrase in phrases[:3])}: this {why}.")
+        # "As soon as possible" must not count again as "as possible".
+        text = pattern.sub("…", text)
+    return remarks
+
+
+def _gaps(question: Topic, values: Values, text: str) -> list[str]:
+    blank = [part for part in question.parts if part.key not in values]
+    gaps = [f"No number where one was asked: {part.label}." for part in blank if part.kind == Kind.NUMBER]
+    if others := [part.label for part in blank if part.kind != Kind.NUMBER]:
+        gaps.append(f"Left blank: {'; '.join(others)}.")
+    for part in question.parts:
+        given = values.get(part.key)
+        if isinstance(given, int) and part.unit in ("days", "hours"):
+            lengths = [period.counted_in(part.unit.removesuffix("s")) for period in periods_in(text.lower())]
+            if longer := [length for length in lengths if length and length > given]:
+                gaps.append(
+                    f"The text mentions {part.show(max(longer))}, more than the {part.show(given)} given."
+                )
+    return gaps

@@ -1,0 +1,151 @@
+"""Questions and answers in a spreadsheet: our own, a CAIQ, a HECVAT, or any with the same columns."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from core.errors import Refused
+from core.tabular.headings import squeeze
+from core.tabular.reader import read_sheets, unescaped
+from core.tabular.sheets import Sheet
+from core.text import one_line
+
+QUESTION_LIMIT = 1000
+ROW_LIMIT = 10_000
+TEXT_LIMIT = 20_000
+# The best heading for each column comes first.
+_HEADINGS = {
+    "id": ("Question ID", "CID", "ID", "Ref", "Reference", "No.", "Number"),
+    "question": ("Question", "Questions", "Consensus Assessment Questions", "Question text"),
+    "answer": ("Answer", "CSP CAIQ Answer", "Vendor Answers", "Vendor Answer", "Answers", "Response"),
+    "notes": (
+        *("Explanation", "Additional Information", "CSP Implementation Description", "Notes"),
+        *(
+            "CSP Implementation Description (Optional/Recommended)",
+            "Comments and Notes",
+            "Comments",
+            "Details",
+        ),
+    ),
+    "Yes": ("Yes",),
+    "No": ("No",),
+    "Not applicable": ("Not Applicable", "N/A"),
+}
+_COLUMNS = {
+    squeeze(heading): (rank, column)
+    for column, headings in _HEADINGS.items()
+    for rank, heading in enumerate(headings)
+}
+_BOXES = ("Yes", "No", "Not applicable")
+_CODE = re.compile(r"[A-Z&]{2,5} ?- ?\d{1,3}(?:\.\d{1,3})?")
+_REFERENCE = re.compile(r"\bReference: Q-(\d{1,9})\b")
+_NAME = re.compile(r"HECVAT|CAIQ|Consensus Assessments? Initiative Questionnaire", re.I)
+_BROKEN_FORMULA = re.compile(r"#(?:REF!|N/A|VALUE!|NAME\?)")
+
+
+class Row(NamedTuple):
+    id: str
+    question: str
+    answer: str = ""
+    notes: str = ""
+
+
+@dataclass
+class Filled:
+    rows: list[Row] = field(default_factory=list)
+    name: str = ""
+    """CAIQ or HECVAT, if it says that it is one."""
+    reference: int | None = None
+    """The questionnaire that it was made from, if we made it."""
+    warnings: list[str] = field(default_factory=list)
+
+
+def read_questionnaire(content: bytes) -> Filled:
+    filled, rows = Filled(), dict[str, Row]()
+    for sheet in read_sheets(content, known_headings=lambda cells: len(_columns(cells)), row_limit=ROW_LIMIT):
+        # HECVAT's evaluation sheets repeat the questions, with the analyst's own answers.
+        if not sheet.is_hidden and not re.search("evaluation|analyst|backend", sheet.name, re.I):
+            _read_title(sheet, filled)
+            for row in _rows_of(sheet):
+                _keep(row, rows, filled.warnings)
+    if not rows:
+        raise Refused(
+            "No questions were found. The file needs columns headed Question and Answer, or the layout of a "
+            "CAIQ or a HECVAT."
+        )
+    if len(rows) > QUESTION_LIMIT:
+        raise Refused(f"The file has more than the limit of {QUESTION_LIMIT:,} questions.")
+    filled.rows = list(rows.values())
+    return filled
+
+
+def _read_title(sheet: Sheet, filled: Filled) -> None:
+    top = " ".join([sheet.name, *(cell for cells in list(sheet.rows.values())[:8] for cell in cells[:10])])
+    if name := _NAME.search(top):
+        filled.name = filled.name or ("HECVAT" if name[0].upper() == "HECVAT" else "CAIQ")
+    if reference := _REFERENCE.search(top):
+        filled.reference = int(reference[1])
+
+
+def _keep(row: Row, rows: dict[str, Row], warnings: list[str]) -> None:
+    """A question may recur on several sheets. Two different ones under one ID are both kept."""
+    if max(map(len, row)) > TEXT_LIMIT:
+        raise Refused(f"A cell of {row.id} is longer than the limit of {TEXT_LIMIT:,} characters.")
+    key, copy = row.id, 1
+    while (earlier := rows.get(key)) and earlier.question != row.question:
+        copy += 1
+        key = f"{row.id}-{copy}"
+    if not earlier or not (earlier.answer or earlier.notes):
+        rows[key] = row._replace(id=key)
+    elif again := [cell for cell in (row.answer, row.notes) if cell and cell not in earlier]:
+        warnings.append(f"{key} is answered twice, differently. The second answer is in its explanation.")
+        rows[key] = earlier._replace(notes="\n".join(filter(None, (earlier.notes, *again))))
+
+
+def _rows_of(sheet: Sheet) -> Iterator[Row]:
+    columns: dict[str, int] = {}
+    count = 0
+    for raw in sheet.rows.values():
+        cells = ["" if _BROKEN_FORMULA.fullmatch(cell) else unescaped(cell) for cell in raw]
+        named = _columns(cells)
+        if headed := _as_headings(named, cells, columns):
+            columns = headed
+            continue
+        row = {column: cells[at] if at < len(cells) else "" for column, at in columns.items()}
+        code, is_coded = row.get("id", ""), "coded" in columns
+        if not row.get("question") or (is_coded and not _CODE.fullmatch(code)):
+            continue
+        count += 1
+        ticked = [box for box in _BOXES if row.get(box)]
+        answer = " and ".join(ticked) or row.get("answer", "")
+        # Words in a box say more than a tick does.
+        notes = [*(row[box] for box in ticked if len(row[box]) > len(box)), row.get("notes", "")]
+        key = re.sub(r"[^\w.-]", "", code)[:60].strip(".") or f"{count}"
+        yield Row(key, one_line(row["question"]), answer, "\n".join(filter(None, notes)))
+
+
+def _as_headings(named: dict[str, int], cells: list[str], columns: dict[str, int]) -> dict[str, int] | None:
+    """The columns from here on, if this row holds headings."""
+    if "question" in named and len(named) > 1:
+        boxes = _BOXES if "Yes" in named else ()
+        # "No." numbers the questions, unless it stands beside "Yes".
+        return {
+            **({"id": named["No"]} if "No" in named and not boxes else {}),
+            **_without_boxes(named, boxes),
+        }
+    if {"Yes", "No"} <= named.keys() and columns and not "".join(cells[columns["question"] :][:1]):
+        return columns | {box: named[box] for box in _BOXES if box in named}
+    if named.get("answer") == 2 and not cells[1] and cells[0]:
+        # HECVAT heads each section with its name, and leaves the first two columns unnamed.
+        return {"notes": 3, **_without_boxes(named, ()), "id": 0, "question": 1, "coded": 0}
+    return None
+
+
+def _without_boxes(named: dict[str, int], kept: tuple[str, ...]) -> dict[str, int]:
+    return {column: at for column, at in named.items() if column not in _BOXES or column in kept}
+
+
+def _columns(cells: list[str]) -> dict[str, int]:
+    known = [(*_COLUMNS[key], at) for at, cell in enumerate(cells) if (key := squeeze(cell[:80])) in _COLUMNS]
+    return {column: at for _rank, column, at in sorted(known, reverse=True)}

@@ -1,0 +1,137 @@
+"""Read a provider's list of subprocessors: a spreadsheet, or the tables of a page."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from core.errors import Refused
+from core.tabular.headings import squeeze
+from core.text import distinct, name_key, some_of
+from vendors.matching.providers import provider_key
+from vendors.subprocessor_reader.tables import Table, plain, tables_in
+
+ENTRY_LIMIT = 1000
+NAME_LIMIT = 200
+DETAIL_LIMIT = 2000
+# The first pattern that a heading matches names its column.
+_COLUMNS = {
+    "other": r"parent|corporate|headquarter|transfer|mechanism|safeguard|website|url|link|contact|date(?!n)",
+    "locations": r"location|countr|region|where|residency",
+    "purpose": r"purpose|description|activit|nature|function|whatthey|category|subjectmatter|role|use$",
+    "name": r"subprocessor|subcontractor|^(?:third(?:party)?)?processors?$",
+    "service": r"service(?!provider)|product",
+    "company": r"entity|company|vendor|supplier|provider|^name$|organi[sz]ation|affiliate|thirdparty",
+}
+_REMARK = re.compile(r"\(([^()]*)\)")
+_OTHER_NAME = re.compile(r"(?:,? |^)(?:a\.?k\.?a\.?|d\.?/?b\.?/?a\.?|formerly|trading as) ", re.I)
+
+
+class Listed(NamedTuple):
+    name: str
+    other_names: Sequence[str] = ()
+    purpose: str = ""
+    locations: str = ""
+
+    @property
+    def details(self) -> dict[str, str]:
+        """Those that the list gives."""
+        return {name: text for name in ("purpose", "locations") if (text := getattr(self, name))}
+
+
+@dataclass
+class Found:
+    entries: list[Listed] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def read_subprocessors(content: bytes, *, provider_names: Sequence[str]) -> Found:
+    """`provider_names` picks the rows of a table that covers several providers."""
+    found, by_name = Found(), dict[tuple[str, ...], Listed]()
+    for table in tables_in(content, known_headings=lambda cells: len(_columns(cells))):
+        entries = list(_entries(table, provider_names))
+        if not entries and len(table) > 1:
+            found.warnings.append(
+                f"A table was not read, for want of known headings: {some_of(table[0], 4)}."
+            )
+        for entry in entries:
+            key = tuple(map(name_key, (entry.name, *entry.other_names)))
+            by_name[key] = joined(by_name[key], entry) if key in by_name else entry
+        if len(by_name) > ENTRY_LIMIT:
+            raise Refused(f"The list has more than the limit of {ENTRY_LIMIT:,} subprocessors.")
+    if not by_name:
+        raise Refused(
+            "No subprocessors were found. The list needs a table with a heading such as Subprocessor, Entity "
+            "or Name. For plain names, write Subprocessor on the first line and one name on each of the rest."
+        )
+    found.entries = list(by_name.values())
+    return found
+
+
+def joined(one: Listed, other: Listed) -> Listed:
+    """Two rows about one company."""
+
+    def both(first: str, second: str) -> str:
+        return "; ".join(distinct(filter(None, (*first.split("; "), *second.split("; ")))))[:DETAIL_LIMIT]
+
+    return one._replace(
+        purpose=both(one.purpose, other.purpose), locations=both(one.locations, other.locations)
+    )
+
+
+def _entries(table: Table, provider_names: Sequence[str]) -> Iterator[Listed]:
+    # A title such as "Our subprocessors" names one column, and the real headings more.
+    start = max(range(min(len(table), 50)), key=lambda index: _score(table[index]), default=0)
+    if not table or not _score(table[start]):
+        return
+    columns = _columns(table[start])
+    rows = [
+        {column: cells[at] if at < len(cells) else "" for column, at in columns.items()}
+        for cells in table[start + 1 :]
+        if list(map(squeeze, cells)) != list(map(squeeze, table[start]))
+    ]
+    name = ""
+    for row in _about(rows, provider_names):
+        purpose, locations = row.get("purpose") or row.get("service", ""), row.get("locations", "")
+        # A blank name continues the row above.
+        name = row.get("name", row.get("company", "")) or (name if purpose or locations else "")
+        if any(map(str.isalpha, name)) and not name.startswith("*"):
+            yield Listed(*_names(name), plain(purpose)[:DETAIL_LIMIT], plain(locations)[:DETAIL_LIMIT])
+
+
+def _about(rows: list[dict[str, str]], provider_names: Sequence[str]) -> list[dict[str, str]]:
+    """Beside a subprocessor column, a company column that repeats itself says whose each row is."""
+    owners = distinct(row["company"] for row in rows if row.get("name") and row.get("company"))
+    keys = set(map(provider_key, provider_names))
+    if ours := [row for row in rows if "name" in row and provider_key(row.get("company", "")) in keys]:
+        return ours if len(owners) * 2 <= len(rows) else rows
+    if owners and len(owners) * 2 <= len(rows):
+        raise Refused(f"The table has no row for {provider_names[0]}. It is about {some_of(owners)}.")
+    return rows
+
+
+def _names(cell: str) -> tuple[str, list[str]]:
+    first_line = plain(cell.strip().split("\n")[0])
+    names = [
+        name.strip(" ,*†‡¹²³")
+        for text in (_REMARK.sub("", first_line), *_REMARK.findall(first_line))
+        for name in _OTHER_NAME.split(plain(text))
+    ]
+    name, *others = [name for name in names if name] or [first_line]
+    if len(name) > NAME_LIMIT:
+        raise Refused(f"“{name[:40]}…” is too long for a company's name. Is this the right table?")
+    return name, others
+
+
+def _score(cells: list[str]) -> int:
+    columns = _columns(cells)
+    return len(columns) if columns.keys() & {"name", "company"} else 0
+
+
+def _columns(cells: list[str]) -> dict[str, int]:
+    columns: dict[str, int] = {}
+    for at, cell in enumerate(cells):
+        heading = squeeze(cell) if len(cell) <= 70 else ""
+        if column := next((name for name, pattern in _COLUMNS.items() if re.search(pattern, heading)), None):
+            columns.setdefault(column, at)
+    return columns

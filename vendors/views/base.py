@@ -1,0 +1,18 @@
+from functools import cached_property
+
+from django.shortcuts import get_object_or_404
+
+from core.views.base import Guarded
+from vendors.models import Provider
+
+
+class OnProvider(Guarded):
+    """The address of a duplicate that was merged leads to the provider that remains."""
+
+    def load(self) -> None:
+        self.subject = str(self.provider)
+
+    @cached_property
+    def provider(self) -> Provider:
+        asked_for = get_object_or_404(Provider, pk=self.kwargs["pk"])
+        return asked_for.merged_into or asked_for

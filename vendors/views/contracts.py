@@ -1,0 +1,164 @@
+from functools import cached_property
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Permission
+from core.views.base import ActionPage, Button, Guarded, Page
+from core.views.history import History
+from vendors.actions import contracts
+from vendors.forms import contracts as forms
+from vendors.models import Attachment, Contract, ContractDocument, Term
+from vendors.topics.terms import TERMS_BY_KEY
+from vendors.views.base import OnProvider
+
+
+class Contracts(OnProvider, Page):
+    permission = Permission.READ
+    template_name = "vendors/contracts.html"
+
+    def context(self) -> dict[str, Any]:
+        versions, today = list(self.provider.contracts.prefetch_related("terms")), timezone.localdate()
+        return {"versions": versions[::-1], "in_force": Contract.in_force(versions, today), "today": today}
+
+
+class AddContract(OnProvider, ActionPage[forms.NewContractForm]):
+    permission = Permission.CONTRIBUTE
+    form_class = forms.NewContractForm
+    title = _("Add a contract")
+    intro = _(
+        "A version is all that is agreed with the provider from one day on, and may have several documents."
+    )
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"is_first": not self.provider.contracts.exists()}
+
+    def perform(self, form: forms.NewContractForm) -> str:
+        values = form.values
+        upload, keeps_terms = values.pop("file"), values.pop("keeps_terms", False)
+        contract = contracts.add_contract(
+            self.provider, values, upload=upload, keeps_terms=keeps_terms, actor=self.user
+        )
+        return contract.get_absolute_url()
+
+    def back_url(self) -> str:
+        return reverse("vendors:contracts", args=[self.provider.pk])
+
+
+class OnContract(Guarded):
+    permission = Permission.CONTRIBUTE
+
+    def load(self) -> None:
+        self.subject = f"{self.contract.provider} · {self.contract}"
+
+    @cached_property
+    def contract(self) -> Contract:
+        return get_object_or_404(Contract, pk=self.kwargs["pk"])
+
+    @cached_property
+    def document(self) -> ContractDocument:
+        return get_object_or_404(self.contract.documents, pk=self.kwargs["part"], attachment__removed_at=None)
+
+    @cached_property
+    def term(self) -> Term:
+        if self.kwargs["key"] not in TERMS_BY_KEY:
+            raise Http404
+        return self.contract.term(self.kwargs["key"])
+
+    def back_url(self) -> str:
+        return self.contract.get_absolute_url() + (f"#{self.term.key}" if "key" in self.kwargs else "")
+
+
+class ContractPage(OnContract, Page):
+    permission = Permission.READ
+    template_name = "vendors/contract.html"
+
+    def context(self) -> dict[str, Any]:
+        contract = self.contract
+        earlier = contract.provider.contracts.filter(starts_on__lt=contract.starts_on).last()
+        return {
+            "contract": contract,
+            "rows": [
+                (term, contract.proposals(term.key), earlier and earlier.term(term.key))
+                for term in contract.typed_terms
+            ],
+        }
+
+
+class ContractHistory(History):
+    model = Contract
+
+    def subjects(self, record: Contract) -> list[QuerySet[Any]]:
+        return [record.terms.all(), Attachment.objects.filter(pk__in=record.documents.values("attachment"))]
+
+
+class EditContract(OnContract, ActionPage[forms.ContractForm]):
+    form_class = forms.ContractForm
+    title = _("Title and dates")
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"record": self.contract}
+
+    def perform(self, form: forms.ContractForm) -> None:
+        contracts.change_contract(self.contract, form.values, version=form.version_seen, actor=self.user)
+
+
+class AddDocument(OnContract, ActionPage[forms.DocumentForm]):
+    form_class = forms.DocumentForm
+    title = _("Add a document")
+    submit_label = _("Upload")
+
+    def perform(self, form: forms.DocumentForm) -> None:
+        contracts.add_document(self.contract, form.cleaned_data["file"], actor=self.user)
+
+
+class RemoveDocument(OnContract, Button):
+    def perform(self) -> None:
+        contracts.remove_document(self.document, actor=self.user)
+
+
+class AcceptProposal(OnContract, Button):
+    def perform(self) -> None:
+        contracts.accept_proposal(self.document, self.term.key, actor=self.user)
+
+
+class NotStated(OnContract, Button):
+    def perform(self) -> None:
+        version = None if self.term.pk and not self.term.is_read else 0
+        values = {"state": Term.State.NOT_STATED}
+        contracts.read_term(self.contract, self.term.key, values, version=version, actor=self.user)
+
+
+class ReadTerm(OnContract, ActionPage[forms.TermForm]):
+    form_class = forms.TermForm
+    done_message = ""
+
+    def load(self) -> None:
+        super().load()
+        self.title, self.intro = self.term.topic.title, self.term.topic.text
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"term": self.term}
+
+    def perform(self, form: forms.TermForm) -> None:
+        contracts.read_term(
+            self.contract, self.term.key, form.values, version=form.version_seen, actor=self.user
+        )
+
+
+class CheckArticle28(OnContract, ActionPage[forms.Article28Form]):
+    form_class = forms.Article28Form
+    template_name = "vendors/article_28.html"
+    title = _("Article 28 checklist")
+    intro = _("A quoted sentence is only where to start reading. Repeating the Regulation is not enough.")
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"contract": self.contract}
+
+    def perform(self, form: forms.Article28Form) -> None:
+        contracts.check_article_28(self.contract, form.values, version=form.version_seen, actor=self.user)

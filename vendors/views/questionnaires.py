@@ -1,0 +1,267 @@
+from collections import Counter
+from functools import cached_property
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.db.models import Count, Q, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Permission
+from core.errors import Refused
+from core.models import LegalEntity
+from core.tabular.writer import Listing
+from core.templatetags.display import ROWS_ON_A_PAGE
+from core.views.base import ActionPage, Button, Guarded, Page, download_table
+from core.views.history import History
+from vendors.actions import invitations, questionnaires
+from vendors.entries import Entry, entries_of
+from vendors.forms import questionnaires as forms
+from vendors.forms.answers import ResearchForm
+from vendors.models import Answer, Attachment, Questionnaire
+from vendors.questions.rows import HEADINGS, rows_for
+from vendors.views.base import OnProvider
+
+
+class OnQuestionnaires(OnProvider):
+    def back_url(self) -> str:
+        return reverse("vendors:questionnaires", args=[self.provider.pk])
+
+
+class Questionnaires(OnQuestionnaires, Page):
+    permission = Permission.READ
+    template_name = "vendors/questionnaires.html"
+
+    def context(self) -> dict[str, Any]:
+        counted = self.provider.questionnaires.annotate(
+            answered=Count("answers", filter=~Q(answers__origin="") & Q(answers__is_carried=False)),
+            marked=Count("answers", filter=~Q(answers__mark="")),
+        )
+        return {"questionnaires": counted.select_related("template__template").order_by("-pk")}
+
+
+class Start(OnQuestionnaires, ActionPage[forms.StartForm]):
+    permission = Permission.CONTRIBUTE
+    form_class = forms.StartForm
+    title = _("Start a questionnaire")
+    intro = _("If the provider has had this template before, the new one starts from the last answers.")
+    submit_label = _("Start")
+    done_message = ""
+
+    def get_initial(self) -> dict[str, Any]:
+        return {"template": self.request.GET.get("template")}
+
+    def perform(self, form: forms.StartForm) -> str:
+        return questionnaires.start(
+            self.provider, form.cleaned_data["template"], actor=self.user
+        ).get_absolute_url()
+
+
+class Import(OnQuestionnaires, ActionPage[forms.SpreadsheetForm]):
+    permission = Permission.CONTRIBUTE
+    form_class = forms.SpreadsheetForm
+    title = _("Import a questionnaire")
+    intro = _(
+        "A CAIQ, a HECVAT, or any spreadsheet with the columns Question and Answer, filled in or blank."
+    )
+    submit_label = _("Import")
+    done_message = _("Imported.")
+
+    def perform(self, form: forms.SpreadsheetForm) -> str:
+        imported, warnings = questionnaires.import_spreadsheet(
+            self.provider, form.cleaned_data["file"], actor=self.user
+        )
+        for warning in warnings[:10]:
+            messages.warning(self.request, warning)
+        return imported.get_absolute_url()
+
+
+class OnQuestionnaire(Guarded):
+    permission = Permission.CONTRIBUTE
+
+    def load(self) -> None:
+        self.subject = f"{self.questionnaire.provider} · {self.questionnaire}"
+
+    @cached_property
+    def questionnaire(self) -> Questionnaire:
+        return get_object_or_404(Questionnaire, pk=self.kwargs["pk"])
+
+    def back_url(self) -> str:
+        return self.questionnaire.get_absolute_url()
+
+
+class QuestionnairePage(OnQuestionnaire, Page):
+    permission = Permission.READ
+    template_name = "vendors/questionnaire.html"
+
+    def context(self) -> dict[str, Any]:
+        questionnaire = self.questionnaire
+        entries = entries_of(questionnaire, with_earlier=True)
+        marks = Counter(entry.answer.mark for entry in entries)
+        invitation = questionnaire.invitations.first()
+        return {
+            "questionnaire": questionnaire,
+            "entries": entries,
+            "marks": Answer.Mark.choices,
+            "tally": [(mark, marks[mark]) for mark in Answer.Mark if marks[mark]],
+            "unmarked": marks[""],
+            "changed": [entry for entry in entries if entry.changes],
+            "invitation": invitation,
+            "delivery": invitation and invitation.last_message(),
+            "is_mail_configured": settings.MAIL_CONFIGURED,
+            "unsent": questionnaire.follow_ups.filter(is_sent=False, reply="").count(),
+            "files": questionnaire.evidence.filter(question="").select_related("attachment"),
+        }
+
+
+class QuestionnaireHistory(History):
+    model = Questionnaire
+
+    def subjects(self, record: Questionnaire) -> list[QuerySet[Any]]:
+        files = Attachment.objects.filter(pk__in=record.evidence.values("attachment"))
+        return [record.answers.all(), record.follow_ups.all(), record.invitations.all(), files]
+
+
+class Invite(OnQuestionnaire, ActionPage[forms.InvitationForm]):
+    form_class = forms.InvitationForm
+    title = _("Send the vendor a link")
+    intro = _(
+        "It opens these questions, the vendor's own answers and your follow-ups, and nothing else. It needs "
+        "no account, and replaces any earlier link. The vendor is reminded weekly, and two days before it "
+        "expires."
+    )
+    submit_label = _("Send the link")
+    done_message = ""
+
+    def get_initial(self) -> dict[str, Any]:
+        earlier = self.questionnaire.provider.questionnaires.exclude(invitations=None)
+        return {
+            "email": earlier.order_by("-invitations").values_list("invitations__email", flat=True).first()
+        }
+
+    def perform(self, form: forms.InvitationForm) -> None:
+        invitations.invite(self.questionnaire, **form.cleaned_data, actor=self.user)
+
+
+class Revoke(OnQuestionnaire, Button):
+    def perform(self) -> None:
+        invitations.revoke(self.questionnaire, actor=self.user)
+
+
+class Spreadsheet(OnQuestionnaire):
+    """It is for the vendor, so it holds no more than the link shows."""
+
+    permission = Permission.READ
+
+    def get(self, request: HttpRequest, pk: int) -> HttpResponse:
+        questionnaire, rows = self.questionnaire, list[tuple[str, ...]]()
+        for entry in entries_of(questionnaire):
+            asked = {one.pk: one.text for one in entry.follow_ups if not one.reply}
+            rows += rows_for(entry.question, entry.for_vendor().reply, asked)
+        preface = (
+            str(questionnaire.template.template),
+            _("From %(us)s to %(them)s")
+            % {"us": LegalEntity.main().name or self.user, "them": questionnaire.provider},
+            str(_("Fill in Answer and Explanation, and leave the IDs as they are.")),
+            f"Reference: {questionnaire.reference}",
+        )
+        return download_table(
+            Listing(f"Questionnaire {questionnaire.reference}", HEADINGS, rows, preface), "xlsx"
+        )
+
+
+class TakeBack(OnQuestionnaire, ActionPage[forms.SpreadsheetForm]):
+    form_class = forms.SpreadsheetForm
+    title = _("Take back the spreadsheet")
+    intro = _(
+        "Rows are matched by their IDs. A blank cell changes nothing, and the file is kept as evidence."
+    )
+    submit_label = _("Import")
+    done_message = _("Imported.")
+
+    def perform(self, form: forms.SpreadsheetForm) -> None:
+        for warning in questionnaires.take_back(
+            self.questionnaire, form.cleaned_data["file"], actor=self.user
+        )[:10]:
+            messages.warning(self.request, warning)
+
+
+class OnQuestion(OnQuestionnaire):
+    def load(self) -> None:
+        super().load()
+        entries = entries_of(self.questionnaire)
+        keys = [entry.question.key for entry in entries]
+        if self.kwargs["key"] not in keys:
+            raise Http404
+        self.index = keys.index(self.kwargs["key"])
+        self.entry: Entry = entries[self.index]
+
+    def back_url(self) -> str:
+        page = self.index // ROWS_ON_A_PAGE + 1
+        return f"{super().back_url()}?page={page}#question-{self.index + 1}"
+
+
+class Research(OnQuestion, ActionPage[ResearchForm]):
+    form_class = ResearchForm
+    done_message = ""
+
+    def load(self) -> None:
+        super().load()
+        self.title, self.intro = self.entry.question.title, self.entry.question.text
+        if self.entry.answer.origin in (Answer.Origin.LINK, Answer.Origin.SPREADSHEET):
+            self.warning = _("This replaces the vendor's own answer, which stays in the history.")
+
+    def form_arguments(self) -> dict[str, Any]:
+        researched = self.questionnaire.answers.filter(origin=Answer.Origin.STAFF, is_carried=False)
+        return {"entry": self.entry, "last_source": researched.order_by("pk").last()}
+
+    def perform(self, form: ResearchForm) -> None:
+        given = form.cleaned_data
+        questionnaires.answer_from_documents(
+            self.questionnaire,
+            self.kwargs["key"],
+            form.reply(),
+            source=given["source"],
+            source_date=given["source_date"],
+            upload=given["file"],
+            version=given["version"],
+            actor=self.user,
+        )
+
+
+class Mark(OnQuestion, Button):
+    def perform(self) -> None:
+        form = forms.MarkForm(self.request.POST)
+        if not form.is_valid():
+            raise Refused(_("Choose a mark, and keep the note short."))
+        questionnaires.mark_answer(
+            self.questionnaire, self.kwargs["key"], **form.cleaned_data, actor=self.user
+        )
+
+
+class AskFollowUp(OnQuestion, ActionPage[forms.FollowUpForm]):
+    form_class = forms.FollowUpForm
+    template_name = "vendors/follow_up.html"
+    title = _("Write a follow-up")
+    intro = _("It waits until you send the follow-ups, so that the vendor gets them together.")
+    done_message = ""
+
+    def perform(self, form: forms.FollowUpForm) -> None:
+        questionnaires.ask_follow_up(
+            self.questionnaire, self.kwargs["key"], form.cleaned_data["text"], actor=self.user
+        )
+
+
+class DropFollowUp(OnQuestionnaire, Button):
+    def perform(self) -> None:
+        follow_up = get_object_or_404(self.questionnaire.follow_ups, pk=self.kwargs["part"])
+        questionnaires.drop_follow_up(follow_up, actor=self.user)
+
+
+class RemoveEvidence(OnQuestionnaire, Button):
+    def perform(self) -> None:
+        evidence = get_object_or_404(self.questionnaire.evidence, pk=self.kwargs["part"])
+        questionnaires.remove_evidence(evidence, actor=self.user)

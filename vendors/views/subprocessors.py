@@ -1,0 +1,105 @@
+from functools import cached_property
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Permission
+from core.views.base import ActionPage, Guarded, Page
+from vendors import subprocessors
+from vendors.actions.subprocessors import apply_list, read_list, respond
+from vendors.forms import subprocessors as forms
+from vendors.models import SubprocessorList
+from vendors.views.base import OnProvider
+
+
+class Subprocessors(OnProvider, Page):
+    permission = Permission.READ
+    template_name = "vendors/subprocessors.html"
+
+    def context(self) -> dict[str, Any]:
+        links = self.provider.subprocessor_links.select_related("subprocessor")
+        current = links.continuing(timezone.localdate())
+        return {
+            "links": current,
+            "former": links.exclude(pk__in=current),
+            "lists": self.provider.subprocessor_lists.exclude(applied_at=None).defer("entries"),
+            "chains": subprocessors.chains_below(self.provider),
+            "own_companies": subprocessors.own_companies(self.provider),
+        }
+
+
+class ImportList(OnProvider, ActionPage[forms.ListForm]):
+    permission = Permission.CONTRIBUTE
+    form_class = forms.ListForm
+    title = _("Import a subprocessor list")
+    intro = _("You will see what it adds and removes before anything changes.")
+    submit_label = _("Compare")
+    done_message = ""
+
+    def perform(self, form: forms.ListForm) -> str:
+        listing = read_list(self.provider, form.upload(), dated=form.cleaned_data["dated"], actor=self.user)
+        return reverse("vendors:apply_list", args=[listing.pk])
+
+    def back_url(self) -> str:
+        return reverse("vendors:subprocessors", args=[self.provider.pk])
+
+
+class OnList(Guarded):
+    def load(self) -> None:
+        self.subject = str(self.listing.provider)
+
+    @cached_property
+    def listing(self) -> SubprocessorList:
+        return get_object_or_404(SubprocessorList, pk=self.kwargs["pk"])
+
+    @cached_property
+    def period(self) -> subprocessors.ObjectionPeriod:
+        return subprocessors.objection_period(self.listing)
+
+    def back_url(self) -> str:
+        return reverse("vendors:subprocessors", args=[self.listing.provider_id])
+
+
+class ListPage(OnList, Page):
+    permission = Permission.READ
+    template_name = "vendors/subprocessor_list.html"
+    title = _("Subprocessor list")
+
+    def context(self) -> dict[str, Any]:
+        return {"listing": self.listing, "is_late": self.period.last_day < timezone.localdate()}
+
+
+class ApplyList(OnList, ActionPage[forms.ApplyForm]):
+    permission = Permission.CONTRIBUTE
+    form_class = forms.ApplyForm
+    template_name = "vendors/apply_list.html"
+    title = _("What this list changes")
+    submit_label = _("Apply the list")
+    done_message = _("The list is applied.")
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return redirect(self.listing) if self.listing.applied_at else super().get(request, *args, **kwargs)
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"comparison": subprocessors.compare(self.listing)}
+
+    def perform(self, form: forms.ApplyForm) -> str:
+        apply_list(self.listing, **form.values, actor=self.user)
+        return self.listing.get_absolute_url()
+
+
+class Respond(OnList, ActionPage[forms.ResponseForm]):
+    permission = Permission.DECIDE
+    form_class = forms.ResponseForm
+    title = _("Respond to new subprocessors")
+    intro = _(
+        "This records your decision and ends the reminders. Send any objection as the contract requires."
+    )
+
+    def perform(self, form: forms.ResponseForm) -> str:
+        respond(self.listing, **form.cleaned_data, actor=self.user)
+        return self.listing.get_absolute_url()
