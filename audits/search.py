@@ -14,7 +14,7 @@ from core.text import name_key, some_of
 from incidents.models import Incident
 from notices.models import Notice
 from register.models import Contact, Customer, DataCategory, Feature, Flow, Proposal
-from vendors.models import Provider, Service
+from vendors.models import Contract, Provider, Service, Template
 
 SHOWN = 8
 FLOW_FIELDS = ("feature__key", "provider__search_text", "search_text")
@@ -45,6 +45,12 @@ def search(query: str, *, person: User, expanded: str = "") -> Iterator[Group]:
         (_("Notices"), Notice.objects.only("title").order_by("-pk"), ("search_text",)),
         (_("Features"), Feature.objects.all(), ("search_text",)),
         (_("Providers"), Provider.objects.current(), ("search_text",)),
+        (
+            _("Contracts"),
+            Contract.objects.select_related("provider"),
+            ("search_text", "provider__search_text"),
+        ),
+        (_("Questionnaire templates"), Template.objects.all(), ("key",)),
         (_("Customers"), Customer.objects.all(), ("search_text",)),
         (_("Customers' contacts"), Contact.objects.select_related("customer"), ("search_text",)),
         (_("Data categories"), DataCategory.objects.all(), ("search_text",)),
@@ -75,6 +81,8 @@ def _hit(record: Any) -> Hit:
             return Hit(record.name, record.provider.get_absolute_url(), record.provider.name)
         case Provider() | DataCategory():
             return Hit(record.name, record.get_absolute_url(), some_of(record.aliases))
+        case Contract():
+            return Hit(record.title, record.get_absolute_url(), record.provider.name)
         case Contact():
             return Hit(str(record), record.get_absolute_url(), record.customer.name)
         case Feature():

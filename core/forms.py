@@ -13,7 +13,7 @@ from django_stubs_ext import StrOrPromise
 
 from core import times
 from core.errors import Refused
-from core.fields import MomentField
+from core.fields import MomentField, Upload
 from core.text import clean, one_line
 
 
@@ -86,6 +86,19 @@ class Form(forms.Form):
     def show_conflict(self) -> None:
         """Keep what was typed, and let a second save go through now that the person has been told."""
         self.showing_stored = {field.name for field in self.hidden_fields()}
+
+
+class FileOrTextForm(Form):
+    """Its fields `file` and `text` are two ways to give one document."""
+
+    def clean(self) -> dict[str, Any]:
+        cleaned = super().clean()
+        if "file" in cleaned and bool(cleaned["file"]) == bool(cleaned.get("text")):
+            raise forms.ValidationError(_("Choose a file or paste the text, but not both."))
+        return cleaned
+
+    def upload(self) -> Upload:
+        return self.cleaned_data["file"] or Upload("Pasted text.txt", self.cleaned_data["text"].encode())
 
 
 class MergingForm(Form):

@@ -20,6 +20,9 @@ def findings() -> Iterator[Finding]:
     for listing in SubprocessorList.objects.filter(awaits_response=True).select_related("provider"):
         text = _("%s has changed its subprocessors, and awaits any objection.") % listing.provider
         yield Finding(text, _("See the list"), listing.get_absolute_url(), is_warning=True)
+    for invitation in Invitation.objects.awaiting_marks().select_related("questionnaire__provider"):
+        text = _("%s has answered, and the answers are not all marked.") % invitation.questionnaire.provider
+        yield Finding(text, _("Read them"), invitation.questionnaire.get_absolute_url())
     if flows := list(uncovered(current_periods())):
         text = ngettext(
             "%(count)d flow has no covering approval: to %(providers)s.",

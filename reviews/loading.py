@@ -20,7 +20,7 @@ from vendors import subprocessors
 from vendors.entries import Entry, entries_of
 from vendors.matching.providers import provider_key
 from vendors.models import Certificate, Contract, Provider, SubprocessorList
-from vendors.topics import ai_questions
+from vendors.topics import Topic, ai_questions
 from vendors.topics.article_28 import STATUS
 
 FIVE = tuple(question.key for question in ai_questions.QUESTIONS)
@@ -84,14 +84,14 @@ def five_answers(provider: Provider) -> list[plain.Answered]:
     found: dict[str, plain.Answered] = {}
     for questionnaire in provider.questionnaires.filter(answers__question__in=FIVE).distinct():
         for entry in entries_of(questionnaire):
-            if _is_one_of_five(entry) and entry.answer.pk and not entry.answer.is_carried:
+            if is_one_of_five(entry.question) and entry.answer.pk and not entry.answer.is_carried:
                 found.setdefault(entry.question.key, _answered(entry, questionnaire.get_absolute_url()))
     return [found[key] for key in FIVE if key in found]
 
 
-def _is_one_of_five(entry: Entry) -> bool:
+def is_one_of_five(question: Topic) -> bool:
     """An imported file may use one of their keys as an ID. Its title is then that ID too."""
-    return entry.question.key in FIVE and entry.question.title != entry.question.key
+    return question.key in FIVE and question.title != question.key
 
 
 def _answered(entry: Entry, link: str) -> plain.Answered:
@@ -113,7 +113,7 @@ def _answered(entry: Entry, link: str) -> plain.Answered:
 def _other_questions(provider: Provider) -> Iterator[plain.OtherQuestions]:
     for questionnaire in provider.questionnaires.filter(renewals=None).select_related("template__template"):
         marks = Counter(
-            entry.answer.mark for entry in entries_of(questionnaire) if not _is_one_of_five(entry)
+            entry.answer.mark for entry in entries_of(questionnaire) if not is_one_of_five(entry.question)
         )
         if marks:
             yield plain.OtherQuestions(str(questionnaire), dict(marks), questionnaire.get_absolute_url())

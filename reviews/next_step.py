@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from core.access import Permission, may
 from core.models import User
-from reviews.loading import FIVE
+from reviews.loading import FIVE, is_one_of_five
 from reviews.review import Review
 
 
@@ -28,7 +28,8 @@ def next_step(review: Review) -> Step | None:
             return Step(_("This provider needs a new decision. Until then, no new flow can go live."))
         return None
     pk, answers = review.provider.pk, review.dossier.answers
-    questionnaire = review.provider.questionnaires.order_by("-template__template__is_built_in", "-pk").first()
+    asked = review.provider.questionnaires.select_related("template")
+    questionnaire = next((one for one in asked if any(map(is_one_of_five, one.template.questions))), None)
     if not questionnaire:
         link = Link(_("Start a questionnaire"), reverse("vendors:start_questionnaire", args=[pk]))
         return Step(_("Ask the five questions, or answer them from published documents."), link)

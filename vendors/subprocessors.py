@@ -9,7 +9,8 @@ from typing import NamedTuple
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from core.text import fold, name_key
+from core.places import place_name
+from core.text import distinct, fold, name_key
 from core.times import add_weekdays
 from vendors.actions.providers import ProviderBook
 from vendors.matching.countries import area_of
@@ -64,14 +65,9 @@ class Comparison:
 
     @property
     def moved(self) -> list[str]:
-        """Those whose locations are no longer the same."""
-        return list(
-            dict.fromkeys(
-                f"{link.subprocessor}: {link.locations} → {entry.locations}"
-                for link, entry in self.kept
-                if link.locations and entry.locations and _places(link.locations) != _places(entry.locations)
-            )
-        )
+        """Those that now process data somewhere else too."""
+        gains = ((link, _gained(link.locations, entry.locations)) for link, entry in self.kept)
+        return distinct(f"{link.subprocessor}: {gain}" for link, gain in gains if gain)
 
     @property
     def fingerprint(self) -> str:
@@ -139,6 +135,10 @@ def _is_own(entry: Listed, provider: Provider, book: ProviderBook) -> bool:
     return f"{fold(entry.name)} ".startswith(f"{fold(provider.name)} ")
 
 
-def _places(locations: str) -> object:
-    area = area_of(locations)
-    return area.countries if area.is_understood else fold(locations)
+def _gained(before: str, after: str) -> str:
+    if not before or not after or sorted(fold(before).split()) == sorted(fold(after).split()):
+        return ""
+    old, new = area_of(before), area_of(after)
+    if not new.is_understood:
+        return after
+    return ", ".join(sorted(map(place_name, new.countries - old.countries)))

@@ -1,7 +1,7 @@
 """Remind of approvals, exceptions, renewals and certificates before they run out."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import date, timedelta
 
 from django.db.models import Q
@@ -31,7 +31,7 @@ Due = tuple[int, date, str]
 
 
 def refresh(actor: Actor) -> None:
-    """A provider that is neither used nor approved is nothing to be reminded of, but its contract is."""
+    """Of a provider that is neither used nor approved, only a running contract is worth a reminder."""
     today, zone = timezone.localdate(), LegalEntity.main().zone
     approvals = list(Decision.objects.approvals().defer("checklist", "basis"))
     in_use = set(current_periods().order_by().values_list("flow__provider", flat=True).distinct())
@@ -56,7 +56,7 @@ def refresh(actor: Actor) -> None:
         (APPROVALS, expiring),
         (CERTIFICATES, certificates),
         (EXCEPTIONS, _exceptions()),
-        (RENEWALS, _renewals(today)),
+        (RENEWALS, _renewals(today, in_use)),
     ):
         series.keep({pk: Awaited(noon_on(day, zone), link) for pk, day, link in due})
 
@@ -74,14 +74,14 @@ def _exceptions() -> Iterator[Due]:
             yield newest.pk, newest.expires_on, one.flow.get_absolute_url()
 
 
-def _renewals(today: date) -> Iterator[Due]:
+def _renewals(today: date, in_use: Collection[int]) -> Iterator[Due]:
     """Of each provider's latest version: by the last day for giving notice, or else by its end."""
     versions = defaultdict(list)
     for contract in Contract.objects.prefetch_related("terms"):
         versions[contract.provider_id].append(contract)
     for *_earlier, contract in versions.values():
         stated, last_day = contract.stated, contract.ends_on
-        if last_day and last_day < today:
+        if last_day and last_day < today and contract.provider_id not in in_use:
             continue
         if isinstance(renews_on := stated.get(terms.RENEWS_ON.key), str):
             last_day = min(date.fromisoformat(renews_on), last_day or date.max)

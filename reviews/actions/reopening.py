@@ -91,7 +91,7 @@ def _new_subprocessors(decision: Decision, survivors: Mapping[int, int | None]) 
     if new:
         yield _("New subprocessors: %s.") % some_of(sorted(distinct(new)))
     if moved:
-        yield str(_("A subprocessor's locations changed."))
+        yield str(_("A subprocessor has new locations."))
 
 
 def _changed_terms(decision: Decision) -> Iterator[str]:

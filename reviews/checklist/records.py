@@ -20,6 +20,7 @@ _MARKS = {
     "": Status.UNKNOWN,
     "clear": Status.CLEAR,
 }
+_RISKS = (shared.TRAINING, ai_questions.EVALUATION, ai_questions.SHARED_CACHE)
 _NO_CONTRACT = "No contract is in force, and none is recorded as to come."
 
 
@@ -44,6 +45,8 @@ def _answer(answer: Answered, dossier: Dossier) -> Item:
     if answer.day and dossier.today - answer.day > STALE_AFTER:
         doubts.append(f"The answer dates from {show_day(answer.day)}")
     doubts += ["A follow-up has no reply"] * any(not reply for _text, reply in answer.follow_ups)
+    if any(answer.values.get(part.key) in (shared.YES, shared.OPT_OUT) for part in _RISKS):
+        doubts.append("However clear, this is a risk to our data")
     if doubts and status == Status.CLEAR:
         status = Status.ATTENTION
     text = " ".join(f"{sentence.rstrip('.')}." for sentence in (*sentences, *doubts) if sentence)
@@ -104,7 +107,7 @@ def article_28(dossier: Dossier) -> Iterator[Item]:
 
 def subprocessors(dossier: Dossier) -> Iterator[Item]:
     if names := [one.name for one in dossier.subprocessors]:
-        yield Item(Status.CLEAR, f"{len(names)} recorded", f"{some_of(names, 12)}.")
+        yield Item(Status.CLEAR, f"{len(names)} recorded", "; ".join(names[:12]) + " …" * (len(names) > 12))
     else:
         yield Item(Status.UNKNOWN, "Not recorded", "A breach at one of them would be missed.")
     for last_day, link in dossier.objections_due:

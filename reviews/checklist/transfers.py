@@ -46,7 +46,7 @@ def check(dossier: Dossier) -> Iterator[Item]:
             names = some_of(["Anywhere" if one == ANYWHERE else place_name(one) for one in countries], 30)
             named_by = some_of(distinct(place.source for one in countries for place in by_country[one]), 4)
             under = f" ({_LAW_NAMES[law]})" * (len(dossier.laws) > 1)
-            yield Item(status, names + under, f"{text} Named by: {named_by}.")
+            yield Item(status, names + under, f"{text} Named by: {named_by.rstrip('.')}.")
     gaps = list(_gaps(dossier, places))
     yield from gaps
     if not gaps and not by_country.keys() - (set() if "eu_gdpr" in dossier.laws else {"GB"}):

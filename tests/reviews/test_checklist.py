@@ -166,8 +166,12 @@ def test_a_certificate_counts_until_its_last_day(last_day, status):
     assert section("certificates", certificates=[plain.Certified("ISO", last_day)]).status == status
 
 
-def test_an_old_answer_or_an_open_follow_up_needs_another_look():
-    for doubt in ({"day": date(2025, 1, 1)}, {"follow_ups": [("Why?", "")]}):
+def test_a_clear_answer_that_is_old_queried_or_risky_needs_another_look():
+    for doubt in (
+        {"day": date(2025, 1, 1)},
+        {"follow_ups": [("Why?", "")]},
+        {"values": {"shared_cache": "yes"}},
+    ):
         answer = plain.Answered(QUESTIONS[0], text="Never.", mark="clear", **doubt)
         assert section("answers", answers=[answer]).items[0].status == "attention"
 

@@ -36,6 +36,8 @@ FORMS = {
 <tr><td rowspan=2>Mailwren, Inc.<td>Mail<td>US<tr><td>Mail<td>US</table>""",
     "csv": "Our subprocessors\nName,Purpose,Location\n"
     'Amazon Web Services (AWS),Hosting,Ireland\n"Mailwren, Inc.",Mail,US',
+    "decorated": "Name;Purpose;Location\n**Amazon Web Services** (AWS);Hosting;Ireland\n"
+    '"Mailwren,&nbsp;Inc.";Mail;US\n* Optional;;',
     "pasted": "Vendor\tDescription\tRegion\n"
     "Amazon Web Services (AWS)\tHosting\tIreland\nMailwren, Inc.\tMail\tUS",
 }
@@ -81,7 +83,7 @@ def test_a_newer_list_is_previewed_then_applied_and_starts_the_objection_period(
     )
     preview = submit(browser, reverse("vendors:import_list", args=[provider_named().pk]), text=text).url
     page = browser.get(preview).text
-    assert all(words in page for words in ("Newhost", "Oldhost", "Ireland → Ireland, India", "20 Mar 2026"))
+    assert all(words in page for words in ("Newhost", "Oldhost", "Amazon Web Services: India", "20 Mar 2026"))
     assert not Provider.objects.filter(name="Newhost").exists()
 
     submit(browser, preview)

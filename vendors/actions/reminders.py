@@ -1,15 +1,17 @@
 """Remind staff of objection periods, of answers that have come, and of those that have not."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from core.access import Actor
 from core.models import LegalEntity
 from core.reminders.series import Awaited, Series, noon_on
-from vendors.models import Invitation, Questionnaire, SubprocessorList
+from vendors.models import Invitation, SubprocessorList
 from vendors.subprocessors import objection_period
 
+TIME_TO_MARK = timedelta(days=7)
 # The first step lies far back, so that a new period is announced at once.
 OBJECTIONS = Series(
     "OBJECTION",
@@ -18,7 +20,7 @@ OBJECTIONS = Series(
     timedelta(days=1),
 )
 UNANSWERED = Series("UNANSWERED", _("Chase or revoke a vendor's link that expired unanswered"), (0,))
-ANSWERED = Series("ANSWERS", _("Read and mark a vendor's answers"), (7, 0))
+ANSWERED = Series("ANSWERS", _("Read and mark a vendor's answers"), (TIME_TO_MARK.days, 0))
 
 
 def refresh(actor: Actor) -> None:
@@ -30,14 +32,17 @@ def refresh(actor: Actor) -> None:
             for period in [objection_period(one)]
         }
     )
-    unanswered, answered = {}, {}
-    unmarked = set(Questionnaire.objects.filter(answers__mark="", renewals=None).values_list("pk", flat=True))
-    for invitation in Invitation.objects.filter(revoked_at=None).defer("receipt"):
-        pk, person_id = invitation.questionnaire_id, invitation.invited_by_id
-        link = Questionnaire(pk=pk).get_absolute_url()
-        if not invitation.submitted_at:
-            unanswered[pk] = Awaited(invitation.expires_at, link, person_id)
-        elif pk in unmarked:
-            answered[pk] = Awaited(invitation.submitted_at + timedelta(days=7), link, person_id)
-    UNANSWERED.keep(unanswered)
-    ANSWERED.keep(answered)
+    unanswered = Invitation.objects.filter(revoked_at=None, submitted_at=None)
+    UNANSWERED.keep({one.questionnaire_id: _awaited(one, one.expires_at) for one in unanswered})
+    ANSWERED.keep(
+        {
+            one.questionnaire_id: _awaited(one, one.submitted_at + TIME_TO_MARK)
+            for one in Invitation.objects.awaiting_marks().defer("receipt")
+            if one.submitted_at
+        }
+    )
+
+
+def _awaited(invitation: Invitation, due_at: datetime) -> Awaited:
+    link = reverse("vendors:questionnaire", args=[invitation.questionnaire_id])
+    return Awaited(due_at, link, invitation.invited_by_id)

@@ -4,7 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from core.fields import DayField, UploadField
-from core.forms import Form, RecordForm, field_for
+from core.forms import FileOrTextForm, RecordForm, field_for
 from core.models.base import NAME_LENGTH
 from vendors.actions.attachments import SIZE_LIMIT
 from vendors.forms.typed import field_for_part, long_text, values_in
@@ -38,8 +38,9 @@ class NewContractForm(ContractForm):
             del self.fields["keeps_terms"]
 
 
-class DocumentForm(Form):
-    file = UploadField(label=_("Document"), limit=SIZE_LIMIT, help_text=FORMATS)
+class DocumentForm(FileOrTextForm):
+    file = UploadField(label=_("Document"), required=False, limit=SIZE_LIMIT, help_text=FORMATS)
+    text = forms.CharField(label=_("Or paste its text"), required=False, widget=forms.Textarea({"rows": 3}))
 
 
 class TermForm(RecordForm):

@@ -4,14 +4,14 @@ from django import forms
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from core.fields import DayField, Upload, UploadField
-from core.forms import Form, field_for
+from core.fields import DayField, UploadField
+from core.forms import FileOrTextForm, Form, field_for
 from vendors.models import SubprocessorList
 from vendors.subprocessor_reader.tables import SIZE_LIMIT
 from vendors.subprocessors import Comparison
 
 
-class ListForm(Form):
+class ListForm(FileOrTextForm):
     file = UploadField(
         label=_("File"),
         required=False,
@@ -26,15 +26,6 @@ class ListForm(Form):
         initial=timezone.localdate,
         help_text=_("When the provider told us, or changed its page. The time to object counts from then."),
     )
-
-    def clean(self) -> dict[str, Any]:
-        cleaned = super().clean()
-        if "file" in cleaned and bool(cleaned["file"]) == bool(cleaned.get("text")):
-            raise forms.ValidationError(_("Choose a file or paste the list, but not both."))
-        return cleaned
-
-    def upload(self) -> Upload:
-        return self.cleaned_data["file"] or Upload("Pasted list.txt", self.cleaned_data["text"].encode())
 
 
 class ApplyForm(Form):

@@ -48,6 +48,7 @@ class Migration(migrations.Migration):
                 ),
                 ("version", models.PositiveIntegerField(default=1, editable=False)),
                 ("title", models.CharField(max_length=200, verbose_name="title")),
+                ("search_text", core.models.base.DerivedKey(editable=False)),
                 ("starts_on", models.DateField()),
                 ("ends_on", models.DateField(null=True)),
             ],

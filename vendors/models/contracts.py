@@ -8,7 +8,8 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from core.models import User
-from core.models.base import NAME_LENGTH, Editable
+from core.models.base import NAME_LENGTH, DerivedKey, Editable
+from core.text import name_key
 from vendors.contract_reader.proposals import Proposal
 from vendors.models.attachments import Attachment
 from vendors.models.providers import Provider
@@ -24,6 +25,7 @@ class Contract(Editable):
 
     provider = models.ForeignKey(Provider, models.PROTECT, related_name="contracts")
     title = models.CharField(_("title"), max_length=NAME_LENGTH)
+    search_text = DerivedKey(method="derive_search_text")
     starts_on = models.DateField()
     ends_on = models.DateField(null=True)
 
@@ -38,6 +40,9 @@ class Contract(Editable):
 
     def get_absolute_url(self) -> str:
         return reverse("vendors:contract", args=[self.pk])
+
+    def derive_search_text(self) -> str:
+        return name_key(self.title)
 
     @staticmethod
     def in_force(versions: Iterable["Contract"], day: date) -> "Contract | None":

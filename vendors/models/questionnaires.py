@@ -114,6 +114,13 @@ class InvitationQuerySet(models.QuerySet["Invitation"]):
     def working(self) -> "InvitationQuerySet":
         return self.filter(revoked_at=None, expires_at__gt=timezone.now())
 
+    def awaiting_marks(self) -> "InvitationQuerySet":
+        unmarked = Questionnaire.objects.filter(answers__mark="", renewals=None)
+        newest = Invitation.objects.exclude(submitted_at=None).filter(
+            questionnaire=models.OuterRef("questionnaire")
+        )
+        return self.filter(questionnaire__in=unmarked, pk=models.Subquery(newest.values("pk")[:1]))
+
     def opened_by(self, token: str) -> "Invitation | None":
         pk = token.partition("-")[0]
         found = (

@@ -95,7 +95,8 @@ def _entries(table: Table, provider_names: Sequence[str]) -> Iterator[Listed]:
         purpose, locations = row.get("purpose") or row.get("service", ""), row.get("locations", "")
         # A blank name continues the row above.
         name = row.get("name", row.get("company", "")) or (name if purpose or locations else "")
-        if any(map(str.isalpha, name)) and not name.startswith("*"):
+        is_footnote = name.startswith("*") and not (name.endswith("*") or purpose or locations)
+        if any(map(str.isalpha, name)) and not is_footnote:
             yield Listed(*_names(name), plain(purpose)[:DETAIL_LIMIT], plain(locations)[:DETAIL_LIMIT])
 
 

@@ -48,7 +48,7 @@ def tables_in(content: bytes, *, known_headings: Callable[[list[str]], int]) -> 
 
 def plain(cell: str) -> str:
     """Without links, emphasis or footnote marks."""
-    return one_line(_DECORATION.sub("", _LINK.sub(r"\1", cell.replace("\n", "; "))))
+    return one_line(clean(html.unescape(_DECORATION.sub("", _LINK.sub(r"\1", cell.replace("\n", "; "))))))
 
 
 def _whole_lines(rows: dict[int, list[str]], separator: str) -> Table:
@@ -72,7 +72,7 @@ def _markdown_tables(text: str) -> list[Table]:
 
 def _markdown_cell(cell: str) -> str:
     lines = _LINE_BREAK.split(cell.replace("\\|", "|"))
-    return "\n".join(filter(None, (clean(html.unescape(plain(line))) for line in lines)))
+    return "\n".join(filter(None, map(plain, lines)))
 
 
 class _TableParser(HTMLParser):

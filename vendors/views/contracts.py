@@ -114,7 +114,7 @@ class AddDocument(OnContract, ActionPage[forms.DocumentForm]):
     submit_label = _("Upload")
 
     def perform(self, form: forms.DocumentForm) -> None:
-        contracts.add_document(self.contract, form.cleaned_data["file"], actor=self.user)
+        contracts.add_document(self.contract, form.upload(), actor=self.user)
 
 
 class RemoveDocument(OnContract, Button):
