@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from core.models import Message
 from core.readiness import Finding
-from core.text import distinct, some_of
-from reviews.coverage import current_periods, uncovered
+from core.text import some_of
 from reviews.states import State, under_review
 from vendors.models import Certificate, Invitation, SubprocessorList
 
@@ -23,16 +21,6 @@ def findings() -> Iterator[Finding]:
     for invitation in Invitation.objects.awaiting_marks().select_related("questionnaire__provider"):
         text = _("%s has answered, and the answers are not all marked.") % invitation.questionnaire.provider
         yield Finding(text, _("Read them"), invitation.questionnaire.get_absolute_url())
-    if flows := list(uncovered(current_periods())):
-        text = ngettext(
-            "%(count)d flow has no covering approval: to %(providers)s.",
-            "%(count)d flows have no covering approval: to %(providers)s.",
-            len(flows),
-        )
-        providers = some_of(distinct(flow.provider or _("an unknown provider") for flow in flows))
-        yield Finding(
-            text % {"count": len(flows), "providers": providers}, _("See them"), reverse("reviews:uncovered")
-        )
     states = dict(under_review().values_list("name", "state"))  # type: ignore[misc]
     for state, words in (
         (State.REOPENED, _("Reopened reviews: %s.")),

@@ -6,6 +6,7 @@ app_name = "reviews"
 urlpatterns = [
     path("reviews/", lists.Reviews.as_view(), name="reviews"),
     path("flows-without-approval/", lists.UncoveredFlows.as_view(), name="uncovered"),
+    path("flows-without-approval/summary/", panels.TodayPanel.as_view(), name="today_panel"),
     path("compare/", lists.Compare.as_view(), name="compare"),
     path("<int:pk>/review/", review.ReviewPage.as_view(), name="review"),
     path("<int:pk>/review/history/", review.ReviewHistory.as_view(), name="review_history"),

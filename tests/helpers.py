@@ -4,7 +4,7 @@ import io
 from html.parser import HTMLParser
 
 from django.core.files.uploadedfile import SimpleUploadedFile
-from pypdf import PdfReader
+from pypdf import PdfReader, PdfWriter
 
 from core.access import SYSTEM
 from core.reminders import outbox
@@ -78,6 +78,15 @@ def subjects(mail, reference):
 def remind():
     sweep()
     outbox.deliver()
+
+
+def blank_pdf(password=None):
+    writer, output = PdfWriter(), io.BytesIO()
+    writer.add_blank_page(100, 100)
+    if password:
+        writer.encrypt(password)
+    writer.write(output)
+    return output.getvalue()
 
 
 def pdf_text(content):

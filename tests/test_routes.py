@@ -46,7 +46,7 @@ RULES = {
         vendors:spreadsheet vendors:subprocessor_list vendors:templates vendors:template
         vendors:template_history vendors:attachment reviews:reviews reviews:uncovered reviews:compare
         reviews:review reviews:review_history reviews:review_draft reviews:decision reviews:decision_document
-        reviews:flow_panel reviews:notice_panel""",
+        reviews:flow_panel reviews:today_panel reviews:notice_panel""",
     (ADMIN, LEAD, CONTRIBUTOR): """
         vendors:add_provider vendors:edit_provider vendors:add_service vendors:edit_service vendors:add_link
         vendors:edit_link vendors:add_model_alias vendors:edit_model_alias register:import
@@ -78,7 +78,7 @@ RULES = {
 ALLOWED = {name: roles for roles, names in RULES.items() for name in names.split()}
 LISTS = """today audit_log outbox vendors:providers register:flows register:features notices:notices
     incidents:incidents register:map register:changes register:proposals register:customers
-    register:categories vendors:templates reviews:reviews reviews:uncovered"""
+    register:categories vendors:templates reviews:reviews reviews:uncovered reviews:today_panel"""
 
 
 def routes(resolver=None, namespace="", outer=()):

@@ -1,5 +1,6 @@
-"""What a review means for a flow, and for a provider's notice. Lower apps' pages embed these."""
+"""What a review means for a flow, for a provider's notice and for Today. Other apps' pages embed these."""
 
+from collections import Counter
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +15,7 @@ from core.views.base import ActionPage, Button, Guarded, Page
 from notices.models import Notice
 from register.models import Flow, Proposal
 from reviews.actions import deciding
-from reviews.coverage import Coverage, planned
+from reviews.coverage import Coverage, current_periods, planned, uncovered
 from reviews.forms import ExceptionForm
 from reviews.loading import five_answers
 from vendors.models import Contract, Provider
@@ -92,3 +93,16 @@ class NoticePanel(Page):
             ],
             "answers": [one for one in five_answers(provider) if one.question.key in ANSWERS_IN_AN_INCIDENT],
         }
+
+
+class TodayPanel(Page):
+    """It goes through the whole register, so Today, with its running clocks, does not wait for it."""
+
+    permission = Permission.READ
+    template_name = "reviews/today_panel.html"
+
+    def context(self) -> dict[str, Any]:
+        counts = Counter(
+            (flow.provider_id, flow.provider) for flow in uncovered(current_periods().order_by())
+        )
+        return {"total": counts.total(), "providers": [(*key, count) for key, count in counts.most_common(6)]}

@@ -104,7 +104,7 @@ def test_what_already_runs_is_accepted_and_becomes_a_finding(lead, contributor, 
     assert counts(load(*REGISTER, actor=contributor)) == (3, 0, 0)
     flows.add_period(period_of("Spam").flow.feature, {**FLOW, "starts_on": TODAY}, actor=contributor)
     go_live(lead, starts_on=TODAY - timedelta(days=1))
-    assert "5 flows have no covering approval: to Larkhost, OpenAI" in browser_of(lead).get("/").text
+    assert "5 flows have no covering approval" in browser_of(lead).get(reverse("reviews:today_panel")).text
     assert (
         browser_of(lead).get(reverse("reviews:uncovered"), {"q": "larkhost"}).text.count("was rejected") == 3
     )

@@ -1,13 +1,12 @@
-import io
 import json
 
 import pytest
 from django.core.management import call_command
 from hypothesis import given
 from hypothesis import strategies as st
-from pypdf import PdfWriter
 
 from core.errors import Refused
+from tests.helpers import blank_pdf
 from tests.workbooks import zipped
 from vendors.contract_reader import read_contract
 from vendors.contract_reader.deadlines import BREACH, DELETION, NOTICE, OBJECTION, RETENTION
@@ -125,15 +124,6 @@ def docx(runs):
 )
 def test_every_format_reads_alike(content):
     assert values(content) == {BREACH: 48}
-
-
-def blank_pdf(password=None):
-    writer, output = PdfWriter(), io.BytesIO()
-    writer.add_blank_page(100, 100)
-    if password:
-        writer.encrypt(password)
-    writer.write(output)
-    return output.getvalue()
 
 
 @pytest.mark.parametrize(

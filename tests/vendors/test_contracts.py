@@ -1,15 +1,13 @@
-import io
 from datetime import date
 
 import pytest
 from django.urls import reverse
-from pypdf import PdfWriter
 
 from core.errors import Conflict, Refused
 from core.fields import Upload
 from register.controls import standings
 from register.models import Control, Feature
-from tests.helpers import REGISTER, form_data, load, submit, upload
+from tests.helpers import REGISTER, blank_pdf, form_data, load, submit, upload
 from tests.vendor_records import (
     add_contract,
     provider_named,
@@ -25,15 +23,6 @@ and within **48 hours** after becoming aware of it.
 
 9.1 Larkhost remains liable for its Subprocessors.
 """
-
-
-def blank_pdf(password=None):
-    writer, output = PdfWriter(), io.BytesIO()
-    writer.add_blank_page(100, 100)
-    if password:
-        writer.encrypt(password)
-    writer.write(output)
-    return output.getvalue()
 
 
 def add_with_file(browser, name, content):
