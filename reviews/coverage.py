@@ -53,7 +53,8 @@ class Coverage:
         verdict = self._verdicts[key]
         for one in () if verdict.is_covered else self.exceptions.get(flow_id or 0, ()):
             if day <= one.expires_on and set(use.categories or [""]) <= set(one.categories):
-                return Verdict(True, _("It has an exception until %s.") % show_day(one.expires_on), True)
+                leave = _("It has an exception until %s.") % show_day(one.expires_on)
+                return Verdict(True, f"{verdict.grounds} {leave}", is_exception=True)
         return verdict
 
     def _by_decision(self, provider_id: int | None, use: Use, day: date) -> Verdict:

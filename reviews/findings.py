@@ -9,26 +9,33 @@ from django.utils.translation import gettext as _
 from core.models import Message
 from core.readiness import Finding
 from core.text import some_of
+from core.times import show_day
+from reviews.actions.reminders import RENEWALS
 from reviews.states import State, under_review
-from vendors.models import Certificate, Invitation, SubprocessorList
+from vendors.models import Certificate, Contract, Invitation, SubprocessorList
+from vendors.subprocessors import objection_period
 
 
 def findings() -> Iterator[Finding]:
     yield from _undelivered()
     for listing in SubprocessorList.objects.filter(awaits_response=True).select_related("provider"):
-        text = _("%s has changed its subprocessors, and awaits any objection.") % listing.provider
+        words = {"provider": listing.provider, "day": show_day(objection_period(listing).last_day)}
+        text = (
+            _("%(provider)s has new subprocessors or locations. The last day to object is %(day)s.") % words
+        )
         yield Finding(text, _("See the list"), listing.get_absolute_url(), is_warning=True)
     for invitation in Invitation.objects.awaiting_marks().select_related("questionnaire__provider"):
         text = _("%s has answered, and the answers are not all marked.") % invitation.questionnaire.provider
         yield Finding(text, _("Read them"), invitation.questionnaire.get_absolute_url())
+    yield from _renewals()
     states = dict(under_review().values_list("name", "state"))  # type: ignore[misc]
-    for state, words in (
+    for state, sentence in (
         (State.REOPENED, _("Reopened reviews: %s.")),
         (State.EXPIRED, _("Expired approvals: %s.")),
     ):
         if names := [name for name, found in states.items() if found == state]:
             yield Finding(
-                words % some_of(names), _("Review them"), f"{reverse('reviews:reviews')}?state={state}"
+                sentence % some_of(names), _("Review them"), f"{reverse('reviews:reviews')}?state={state}"
             )
     for one in Certificate.objects.select_related("provider").newest():
         if one.provider.name in states and not one.is_valid_on(timezone.localdate()):
@@ -37,6 +44,14 @@ def findings() -> Iterator[Finding]:
                 "certificate": one,
             }
             yield Finding(text, _("See it"), one.provider.get_absolute_url())
+
+
+def _renewals() -> Iterator[Finding]:
+    due = RENEWALS.begun()
+    for contract in Contract.objects.filter(pk__in=due).select_related("provider"):
+        words = {"provider": contract.provider, "day": show_day(timezone.localdate(due[contract.pk]))}
+        text = _("The contract with %(provider)s renews or ends. The last day to act is %(day)s.") % words
+        yield Finding(text, _("See it"), contract.get_absolute_url())
 
 
 def _undelivered() -> Iterator[Finding]:

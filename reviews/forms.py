@@ -33,7 +33,11 @@ class DecisionsField(forms.ModelMultipleChoiceField[Decision]):
 class DecisionForm(Form):
     seen = forms.CharField(widget=forms.HiddenInput)
     outcome = field_for(Decision, "outcome")
-    expires_on = DayField(label=_("Until"), required=False, help_text=_("An approval needs a last day."))
+    expires_on = DayField(
+        label=_("Until"),
+        required=False,
+        help_text=_("For an approval. A rejection stands until it is replaced."),
+    )
     conditions = field_for(Decision, "conditions")
     reasons = field_for(Decision, "reasons", help_text=_("Say why any open point is acceptable."))
     services = ListField(label=_("Services"), help_text=OR_ALL)

@@ -35,6 +35,8 @@ _HOURS_IN = {
 def load_dossier(provider: Provider) -> plain.Dossier:
     today, main, harmless = timezone.localdate(), LegalEntity.main(), not_personal()
     flows = planned(Q(flow__provider=provider))
+    contracts = Contract.from_day(provider.contracts.prefetch_related("terms"), today)
+    renewals = dict(Contract.renewals(contracts))
     lists = provider.subprocessor_lists.defer("entries")
     links = _subprocessors(provider, today)
     objected = {
@@ -45,9 +47,7 @@ def load_dossier(provider: Provider) -> plain.Dossier:
         laws=sorted({(one.flow.feature.legal_entity or main).law for one in flows} or {main.law}),
         answers=five_answers(provider),
         other_questions=list(_other_questions(provider)),
-        contracts=[
-            _agreed(one) for one in Contract.from_day(provider.contracts.prefetch_related("terms"), today)
-        ],
+        contracts=[_agreed(one, renewals.get(one)) for one in contracts],
         flows=[
             plain.Sent(
                 one.flow.feature.name,
@@ -107,6 +107,7 @@ def _answered(entry: Entry, link: str) -> plain.Answered:
         [one.attachment.name for one in entry.evidence],
         [(one.text, one.reply) for one in entry.follow_ups],
         link,
+        answer.displaced,
     )
 
 
@@ -119,7 +120,7 @@ def _other_questions(provider: Provider) -> Iterator[plain.OtherQuestions]:
             yield plain.OtherQuestions(str(questionnaire), dict(marks), questionnaire.get_absolute_url())
 
 
-def _agreed(contract: Contract) -> plain.Agreed:
+def _agreed(contract: Contract, last_day_for_notice: date | None) -> plain.Agreed:
     return plain.Agreed(
         contract.title,
         contract.starts_on,
@@ -127,6 +128,8 @@ def _agreed(contract: Contract) -> plain.Agreed:
         {term.key: str(term.state) for term in contract.typed_terms},
         {one.key: one.values[STATUS.key] for one in contract.requirements if one.values},
         contract.get_absolute_url(),
+        [str(term) for term in contract.typed_terms if term.is_read and term.open_proposals],
+        last_day_for_notice,
     )
 
 

@@ -42,11 +42,15 @@ class Review:
         return Contract.from_day(self.provider.contracts.prefetch_related("terms"), self.dossier.today)
 
     @cached_property
+    def coverage(self) -> Coverage:
+        return Coverage()
+
+    @cached_property
     def flows(self) -> list[tuple[Planned, Verdict]]:
         """Those that are not covered first."""
-        coverage = Coverage()
         flows = [
-            (one, coverage.of_flow(one.flow, one.facts)) for one in planned(Q(flow__provider=self.provider))
+            (one, self.coverage.of_flow(one.flow, one.facts))
+            for one in planned(Q(flow__provider=self.provider))
         ]
         return sorted(flows, key=lambda pair: pair[1].is_covered)
 

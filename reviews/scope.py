@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from core.text import some_of
+from core.text import fold, some_of
 from vendors.matching import Match
-from vendors.matching.countries import area_of, lies_within
-from vendors.matching.providers import KnownProvider
+from vendors.matching.countries import lies_within, may_overlap
+from vendors.matching.providers import KnownProvider, is_near_miss
 
 NO_PERSONAL_DATA = "No personal data"
 
@@ -40,8 +40,8 @@ class Scope(NamedTuple):
     def touches(self, use: Use, provider: KnownProvider) -> bool:
         """Whether a rejection of this scope reaches any part of the use."""
         return (
-            (not self.services or not use.service or self._names(use.service, provider))
-            and (not self.regions or self._overlaps(use.region))
+            (not self.services or not use.service or self._resembles(use.service, provider))
+            and (not self.regions or any(may_overlap(use.region, one) for one in self.regions))
             and (
                 not self.categories or not use.categories or bool(set(use.categories) & set(self.categories))
             )
@@ -52,9 +52,10 @@ class Scope(NamedTuple):
             provider.compare_services(service, one) == Match.SAME for one in self.services
         )
 
-    def _overlaps(self, region: str) -> bool:
-        ours, theirs = area_of(region), [area_of(one) for one in self.regions]
-        return any(
-            not (ours.is_understood and other.is_understood) or ours.countries & other.countries
-            for other in theirs
+    def _resembles(self, service: str, provider: KnownProvider) -> bool:
+        """A spelling must not get a flow past a rejection."""
+        ours = fold(service)
+        return self._names(service, provider) or any(
+            f" {ours} " in f" {one} " or f" {one} " in f" {ours} " or is_near_miss(ours, one)
+            for one in map(fold, self.services)
         )

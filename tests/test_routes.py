@@ -60,7 +60,8 @@ RULES = {
         vendors:edit_contract vendors:add_document vendors:remove_document vendors:read_term
         vendors:accept_term vendors:term_not_stated vendors:article_28 vendors:start_questionnaire
         vendors:import_questionnaire vendors:invite vendors:revoke vendors:take_back vendors:research
-        vendors:mark vendors:ask_follow_up vendors:drop_follow_up vendors:remove_evidence vendors:add_template
+        vendors:mark vendors:mark_the_rest
+        vendors:ask_follow_up vendors:drop_follow_up vendors:remove_evidence vendors:add_template
         vendors:rename_template vendors:add_question vendors:edit_question vendors:remove_question""",
     (ADMIN, LEAD, AUDITOR): "audit_log outbox",
     (

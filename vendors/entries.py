@@ -24,8 +24,18 @@ class Entry:
     """The same question in the questionnaire that this one renews."""
 
     @property
+    def version(self) -> int:
+        """0 while there is no answer."""
+        return self.answer.version if self.answer.pk else 0
+
+    @property
     def shown(self) -> list[tuple[str, str]]:
         return self.question.shown(self.answer.values)
+
+    @property
+    def displaced(self) -> str:
+        ours = self.answer.displaced
+        return " ".join(filter(None, (self.question.summary(ours["values"]), ours["text"]))) if ours else ""
 
     @property
     def reply(self) -> Reply:
@@ -56,10 +66,9 @@ class Entry:
     def for_vendor(self) -> "Entry":
         """Only what came from the vendor, or was sent to it."""
         answer = self.answer
-        is_theirs = answer.origin != Answer.Origin.STAFF
         return replace(
             self,
-            answer=Answer(values=answer.values, text=answer.text) if is_theirs else Answer(),
+            answer=Answer(values=answer.values, text=answer.text) if answer.is_the_vendors else Answer(),
             follow_ups=[one for one in self.follow_ups if one.is_sent and not one.is_reply_by_staff],
             evidence=[one for one in self.evidence if one.is_from_link],
             earlier=None,

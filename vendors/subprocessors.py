@@ -1,7 +1,7 @@
 """What a newer list changes, how long there is to object, and who stands further down the chain."""
 
 from collections import defaultdict, deque
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -9,11 +9,10 @@ from typing import NamedTuple
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from core.places import place_name
 from core.text import distinct, fold, name_key
 from core.times import add_weekdays
 from vendors.actions.providers import ProviderBook
-from vendors.matching.countries import area_of
+from vendors.matching.countries import gained
 from vendors.models import Contract, Provider, SubprocessorLink, SubprocessorList
 from vendors.subprocessor_reader import Listed, joined
 from vendors.topics import shared, terms
@@ -62,30 +61,37 @@ class Comparison:
     own_companies: list[Listed] = field(default_factory=list)
     own_added: list[str] = field(default_factory=list)
     own_removed: list[str] = field(default_factory=list)
+    own_moved: list[str] = field(default_factory=list)
 
     @property
     def moved(self) -> list[str]:
         """Those that now process data somewhere else too."""
-        gains = ((link, _gained(link.locations, entry.locations)) for link, entry in self.kept)
-        return distinct(f"{link.subprocessor}: {gain}" for link, gain in gains if gain)
+        gains = ((link, gained(link.locations, entry.locations)) for link, entry in self.kept)
+        return distinct([*(f"{link.subprocessor}: {gain}" for link, gain in gains if gain), *self.own_moved])
 
     @property
     def fingerprint(self) -> str:
         return f"{len(self.kept)}:{len(self.own_added)}:{[link.pk for link in self.removed]}"
 
 
-def compare(listing: SubprocessorList, *, same_as: Mapping[str, str] | None = None) -> Comparison:
-    """`same_as` gives, by a name in the list, the known provider that a person says it means."""
+def compare(
+    listing: SubprocessorList, *, same_as: Mapping[str, str] | None = None, skip: Collection[str] = ()
+) -> Comparison:
+    """`same_as` gives, by a name in the list, the known provider that a person says it means.
+
+    `skip` has the names of rows that are no subprocessors.
+    """
     provider, found = listing.provider, Comparison(ProviderBook())
     found.book.answers = same_as or {}
     listed: dict[str, tuple[Provider, Listed]] = {}
-    for entry in listing.listed:
+    for entry in (entry for entry in listing.listed if entry.name not in skip):
         if _is_own(entry, provider, found.book):
             found.own_companies.append(entry)
             continue
         # "Twilio (SendGrid)" may be two known providers, and a notice from either counts.
-        names = [name for name in (entry.name, *entry.other_names) if found.book.is_known(name)]
-        for other in map(found.book.find_or_new, names or [entry.name]):
+        for other in map(
+            found.book.find_or_new, [entry.name, *filter(found.book.is_known, entry.other_names)]
+        ):
             if other != provider:
                 listed[other.key] = (
                     other,
@@ -100,10 +106,13 @@ def compare(listing: SubprocessorList, *, same_as: Mapping[str, str] | None = No
     linked = {link.subprocessor.key for link in links}
     found.added = [pair for key, pair in listed.items() if key not in linked]
     if last := provider.subprocessor_lists.exclude(applied_at=None).exclude(pk=listing.pk).first():
-        before = {name_key(one.name): one.name for one in last.listed if _is_own(one, provider, found.book)}
-        after = {name_key(one.name): one.name for one in found.own_companies}
-        found.own_added = [name for key, name in after.items() if key not in before]
-        found.own_removed = [name for key, name in before.items() if key not in after]
+        before = {name_key(one.name): one for one in last.listed if _is_own(one, provider, found.book)}
+        after = {name_key(one.name): one for one in found.own_companies}
+        found.own_added = [one.name for key, one in after.items() if key not in before]
+        found.own_removed = [one.name for key, one in before.items() if key not in after]
+        for key, one in after.items():
+            if key in before and (gain := gained(before[key].locations, one.locations)):
+                found.own_moved.append(f"{one.name}: {gain}")
     return found
 
 
@@ -133,12 +142,3 @@ def _is_own(entry: Listed, provider: Provider, book: ProviderBook) -> bool:
     if book.is_known(entry.name):
         return book.find_or_new(entry.name) == provider
     return f"{fold(entry.name)} ".startswith(f"{fold(provider.name)} ")
-
-
-def _gained(before: str, after: str) -> str:
-    if not before or not after or sorted(fold(before).split()) == sorted(fold(after).split()):
-        return ""
-    old, new = area_of(before), area_of(after)
-    if not new.is_understood:
-        return after
-    return ", ".join(sorted(map(place_name, new.countries - old.countries)))

@@ -45,6 +45,7 @@ questionnaire_patterns = [
     path("invite/", questionnaires.Invite.as_view(), name="invite"),
     path("revoke/", questionnaires.Revoke.as_view(), name="revoke"),
     path("spreadsheet/", questionnaires.Spreadsheet.as_view(), name="spreadsheet"),
+    path("mark-the-rest/", questionnaires.MarkTheRest.as_view(), name="mark_the_rest"),
     path("take-back/", questionnaires.TakeBack.as_view(), name="take_back"),
     path("questions/<key>/answer/", questionnaires.Research.as_view(), name="research"),
     path("questions/<key>/mark/", questionnaires.Mark.as_view(), name="mark"),

@@ -6,6 +6,8 @@ from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from django.db.models import QuerySet
+from django.utils import timezone
 from django_stubs_ext import StrOrPromise
 
 from core.models import Deadline, Responsibility
@@ -34,10 +36,18 @@ class Series:
     """When to remind, the earliest first."""
     repeat: timedelta = timedelta(days=7)
 
+    def begun(self) -> dict[int, datetime]:
+        """The due time of each record whose reminders are running, by its id."""
+        running = self._open().filter(starts_at__lte=timezone.now()).values_list("reference", "due_at")
+        return {int(reference.rpartition("-")[2]): due_at for reference, due_at in running}
+
+    def _open(self) -> QuerySet[Deadline]:
+        return Deadline.objects.filter(reference__startswith=f"{self.prefix}-", closed_at=None)
+
     def keep(self, awaited_by_id: Mapping[int, Awaited]) -> None:
         """Make the open deadlines match."""
         wanted = {f"{self.prefix}-{pk}": awaited for pk, awaited in awaited_by_id.items()}
-        for deadline in Deadline.objects.filter(reference__startswith=f"{self.prefix}-", closed_at=None):
+        for deadline in self._open():
             standing = Awaited(deadline.due_at, deadline.link, deadline.person_id, deadline.is_routine)
             if wanted.get(deadline.reference) == standing:
                 del wanted[deadline.reference]

@@ -9,6 +9,7 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 from django.views.generic import FormView, TemplateView, View
+from django_htmx.http import HttpResponseClientRefresh
 from django_stubs_ext import StrOrPromise
 
 from core.access import Permission, require
@@ -104,7 +105,10 @@ class Button(Guarded):
             return redirect(self.perform() or self.back_url())
         except Refused as refusal:
             messages.error(request, str(refusal))
-            return redirect(self.back_url())
+            # A part of a page that is swapped in would not show the message.
+            return (
+                HttpResponseClientRefresh() if "HX-Request" in request.headers else redirect(self.back_url())
+            )
 
 
 def show_document(document: Document, *, name: str) -> HttpResponse:

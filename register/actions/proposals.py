@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from datetime import date
 from typing import Any
 
 from django.utils import timezone
@@ -53,7 +54,12 @@ def approve(proposal: Proposal, values: Mapping[str, Any], *, reason: str, actor
     with acting(actor, Permission.DECIDE) as log:
         _settle(log, proposal, Proposal.State.APPROVED, reason)
         values = proposal.as_values() | dict(values)
-        return flows.add_period(proposal.flow.feature, values, was_proposed=True, actor=actor)
+        warnings = flows.add_period(proposal.flow.feature, values, was_proposed=True, actor=actor)
+    if (values["starts_on"] or date.min) < timezone.localdate():
+        warnings.append(
+            str(_("It is recorded as already running. Without a vendor approval, it is a finding."))
+        )
+    return warnings
 
 
 def reject(proposal: Proposal, *, reason: str, actor: User) -> None:

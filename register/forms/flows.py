@@ -209,7 +209,10 @@ class ChangeForm(PeriodForm):
 
 
 class ApprovalForm(PeriodForm):
-    starts_on = DayField(label=_("From"), help_text=_("The first day on which it may send data."))
+    starts_on = DayField(
+        label=_("From"),
+        help_text=_("The first day on which it may send data. Give a past day only if it already runs."),
+    )
     reason = reason_field(_("Why is it approved, and on what conditions?"))
     sections = {**PeriodForm.sections, _("Decision"): ("reason",)}
 

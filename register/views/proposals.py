@@ -90,8 +90,9 @@ class Approve(OnProposal, ActionPage[forms.ApprovalForm]):
     done_message = _("Approved.")
 
     def get_initial(self) -> dict[str, Any]:
-        proposal = self.proposal
-        return proposal.as_values() | {"starts_on": proposal.starts_on or timezone.localdate()}
+        """A wanted day that has passed would claim that the flow already runs."""
+        proposal, today = self.proposal, timezone.localdate()
+        return proposal.as_values() | {"starts_on": max(proposal.starts_on or today, today)}
 
     def perform(self, form: forms.ApprovalForm) -> None:
         values = form.values

@@ -20,8 +20,11 @@ from reviews.actions import reminders, reopening
 from reviews.coverage import planned
 from reviews.models import Decision, FlowException, TransferAssessment
 from reviews.review import Review
+from reviews.scope import Use
 from vendors.actions import attachments
+from vendors.directory import as_known
 from vendors.matching.countries import area_of
+from vendors.matching.regions import region_key
 from vendors.models import Provider
 
 LONGEST_APPROVAL = timedelta(days=3 * 365 + 1)
@@ -45,8 +48,10 @@ def decide(
     """It replaces the standing decisions, except those in `keeping`. `seen` is the review's fingerprint."""
     require(actor, Permission.DECIDE)
     decision = Decision(provider=provider, decided_by=actor, **values)
-    _check(decision)
     review = Review(provider)
+    _check(decision, review)
+    if not decision.is_approval:
+        decision.expires_on = None
     decision.checklist = [section.as_json() for section in review.sections]
     # Rendering takes a second or two, so it happens before the transaction, which then checks for changes.
     document = review.render(decision)
@@ -64,11 +69,26 @@ def decide(
         for earlier in review.standing:
             if earlier not in keeping:
                 log.change(REPLACED, earlier, {"replaced_by": decision})
+        if not decision.is_approval:
+            _end_rejected_exceptions(review, decision)
         reminders.refresh(actor)
     return decision
 
 
-def _check(decision: Decision) -> None:
+def _end_rejected_exceptions(review: Review, rejection: Decision) -> None:
+    known = as_known(review.provider)
+    for one, _verdict in review.flows:
+        use = Use(one.flow.service, one.flow.region, one.facts.categories)
+        if one.flow.pk in review.coverage.exceptions and rejection.scope.touches(use, known):
+            end_exceptions(one.flow, actor=rejection.decided_by)
+
+
+def _check(decision: Decision, review: Review) -> None:
+    in_use = {region_key(flow.region) for flow in review.dossier.flows}
+    for name in decision.regions:
+        if not area_of(name).is_understood and region_key(name) not in in_use:
+            message = _("“%s” cannot be placed. Name countries, the EU, or a region as a flow has it.")
+            raise Refused(message % name, field="regions")
     if decision.outcome == Decision.Outcome.CONDITIONS and not decision.conditions:
         raise Refused(_("State the conditions."), field="conditions")
     if decision.outcome != Decision.Outcome.CONDITIONS and decision.conditions:
@@ -77,7 +97,7 @@ def _check(decision: Decision) -> None:
         )
     if not decision.reasons:
         raise Refused(_("Give your reasons."), field="reasons")
-    if decision.expires_on or decision.is_approval:
+    if decision.is_approval:
         _check_expiry(decision.expires_on, LONGEST_APPROVAL)
 
 
@@ -120,7 +140,7 @@ def assess_transfer(
     actor: User,
 ) -> None:
     for name in countries:
-        if not (area := area_of(name)).is_understood and not area.is_anywhere:
+        if not area_of(name).is_understood:
             raise Refused(_("“%s” is not a country that is known here.") % name, field="countries")
     attachment = attachments.stored(file) if file else None
     with acting(actor, Permission.DECIDE) as log:

@@ -15,7 +15,6 @@ from core.reminders.series import Awaited, Series, noon_on
 from reviews.coverage import Coverage, current_periods, planned
 from reviews.models import Decision
 from vendors.models import Certificate, Contract
-from vendors.topics import terms
 
 TIME_TO_REVIEW = timedelta(days=14)
 REOPENED = Series(
@@ -75,17 +74,11 @@ def _exceptions() -> Iterator[Due]:
 
 
 def _renewals(today: date, in_use: Collection[int]) -> Iterator[Due]:
-    """Of each provider's latest version: by the last day for giving notice, or else by its end."""
-    versions = defaultdict(list)
+    by_provider = defaultdict(list)
     for contract in Contract.objects.prefetch_related("terms"):
-        versions[contract.provider_id].append(contract)
-    for *_earlier, contract in versions.values():
-        stated, last_day = contract.stated, contract.ends_on
-        if last_day and last_day < today and contract.provider_id not in in_use:
-            continue
-        if isinstance(renews_on := stated.get(terms.RENEWS_ON.key), str):
-            last_day = min(date.fromisoformat(renews_on), last_day or date.max)
-        if last_day:
-            notice = stated.get(terms.RENEWAL_NOTICE.key)
-            days = min(notice, 3650) if isinstance(notice, int) else 0
-            yield contract.pk, last_day - timedelta(days=days), contract.get_absolute_url()
+        by_provider[contract.provider_id].append(contract)
+    for provider_id, versions in by_provider.items():
+        # Once every version has ended, a provider that is still used needs a new one.
+        current = Contract.from_day(versions, today) or versions[-1:] * (provider_id in in_use)
+        for contract, last_day in Contract.renewals(current):
+            yield contract.pk, last_day, contract.get_absolute_url()

@@ -1,5 +1,6 @@
 """An incident, a new subprocessor or changed terms reopens an approval. A rejection stands."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from core.text import distinct, some_of
 from reviews.actions import reminders
 from reviews.models import Decision
 from vendors.actions.merging import MOVED
+from vendors.matching.countries import gained
 from vendors.models import Contract, Provider
 from vendors.models.contracts import TOPICS
 from vendors.topics.terms import RENEWS_ON
@@ -24,18 +26,25 @@ REOPENED = Event("review.reopened", _("reopened the review"))
 def basis_of(provider: Provider) -> dict[str, Any]:
     today = timezone.localdate()
     return {
-        "subprocessors": sorted(
-            provider.subprocessor_links.continuing(today).values_list("subprocessor", flat=True)
+        "subprocessors": list(
+            provider.subprocessor_links.continuing(today).values_list("subprocessor", "locations")
         ),
         "lists": list(provider.subprocessor_lists.exclude(applied_at=None).values_list("pk", flat=True)),
-        "contracts": {str(one.pk): _content_of(one) for one in provider.contracts.prefetch_related("terms")},
+        "contracts": {
+            str(one.pk): _content_of(one) for one in provider.contracts.prefetch_related("terms", "documents")
+        },
     }
 
 
 def recheck_approvals(actor: Actor) -> None:
     with acting(actor, Permission.CONTRIBUTE) as log:
         approvals = list(Decision.objects.approvals().defer("checklist"))
-        related = ("contracts__terms", "subprocessor_links__subprocessor", "subprocessor_lists")
+        related = (
+            "contracts__terms",
+            "contracts__documents",
+            "subprocessor_links__subprocessor",
+            "subprocessor_lists",
+        )
         prefetch_related_objects(approvals, *(f"provider__{name}" for name in related))
         survivors = dict(Provider.objects.exclude(merged_into=None).values_list("pk", "merged_into"))
         for decision in approvals:
@@ -78,13 +87,12 @@ def _reopen(log: Log, decision: Decision, causes: Sequence[str]) -> None:
 
 def _new_subprocessors(decision: Decision, survivors: Mapping[int, int | None]) -> Iterator[str]:
     provider, today = decision.provider, timezone.localdate()
-    known = {survivors.get(pk, pk) for pk in decision.basis["subprocessors"]}
-    new = [
-        link.subprocessor.name
-        for link in provider.subprocessor_links.all()
-        if link.subprocessor_id not in known and (not link.ends_on or link.ends_on > today)
-    ]
-    moved = False
+    known: dict[int | None, str] = defaultdict(str)
+    for pk, locations in decision.basis["subprocessors"]:
+        known[survivors.get(pk, pk)] += f"{locations} "
+    links = [link for link in provider.subprocessor_links.all() if not link.ends_on or link.ends_on > today]
+    new = [link.subprocessor.name for link in links if link.subprocessor_id not in known]
+    moved = any(gained(known[pk], link.locations) for link in links if (pk := link.subprocessor_id) in known)
     for listing in provider.subprocessor_lists.all():
         if listing.applied_at and listing.pk not in decision.basis["lists"]:
             new, moved = new + listing.added, moved or bool(listing.changed)
@@ -107,6 +115,8 @@ def _changed_terms(decision: Decision) -> Iterator[str]:
         if not before:
             yield _("A new version of the contract: “%s”.") % contract
             continue
+        if set(now["documents"]) - set(before["documents"]):
+            yield _("A document was added to “%s”.") % contract
         for key in TOPICS:
             if before["terms"].get(key) != now["terms"].get(key):
                 yield _("A term changed: %s.") % TOPICS[key].title
@@ -120,4 +130,5 @@ def _content_of(contract: Contract) -> dict[str, Any]:
         for term in contract.terms.all()
         if term.is_read and term.values != {"status": "met"}
     }
-    return {"dates": f"{contract.starts_on} {contract.ends_on}", "terms": terms}
+    documents = [document.pk for document in contract.documents.all()]
+    return {"dates": f"{contract.starts_on} {contract.ends_on}", "terms": terms, "documents": documents}

@@ -7,7 +7,7 @@ from core.text import distinct, some_of
 from reviews.checklist.dossier import Agreed, Dossier
 from reviews.checklist.result import Item, Status
 from vendors.matching.countries import lies_within
-from vendors.matching.providers import provider_key
+from vendors.matching.providers import is_legal_form, provider_key
 from vendors.topics import Part, Value, ai_questions, shared
 
 _COMPARED = {
@@ -22,14 +22,32 @@ _COMPARED = {
 
 
 def find(dossier: Dossier) -> Iterator[Item]:
-    found = list(_unlisted_subprocessors(dossier))
+    found = [*_research(dossier), *_unlisted_subprocessors(dossier)]
     for contract in dossier.contracts:
         found += [*_answers(dossier, contract), *_promises(dossier, contract), *_regions(dossier, contract)]
     yield from sorted(found, key=lambda item: -item.status.weight)
-    if not dossier.answered or not any(contract.stated for contract in dossier.contracts):
-        yield Item(Status.UNKNOWN, "Too little to compare", "It takes both typed answers and contract terms.")
+    stated = {key for contract in dossier.contracts for key in contract.stated}
+    compared = [
+        name for part, name in _COMPARED.items() if part.key in stated and part.key in dossier.answered
+    ]
+    compared += ["Regions"] * (shared.REGIONS.key in stated and bool(dossier.flows))
+    compared += ["Promises to customers"] * (shared.BREACH_HOURS.key in stated and bool(dossier.promises))
+    if not found and compared:
+        yield Item(Status.CLEAR, "None found", f"Compared: {'; '.join(compared)}.")
     elif not found:
-        yield Item(Status.CLEAR, "None found", "The typed answers, the terms and the register agree.")
+        yield Item(Status.UNKNOWN, "Nothing to compare", "No typed answer has a contract term beside it yet.")
+
+
+def _research(dossier: Dossier) -> Iterator[Item]:
+    for answer in dossier.answers:
+        for part in answer.question.parts:
+            said, found = answer.values.get(part.key), answer.displaced.get("values", {}).get(part.key)
+            if said is not None and found is not None and said != found:
+                text = (
+                    f"{part.label}: the vendor says “{part.show(said)}”, but we had "
+                    f"“{part.show(found)}” from {answer.displaced['source']}."
+                )
+                yield Item(Status.ATTENTION, answer.question.title, text, answer.link)
 
 
 def _answers(dossier: Dossier, contract: Agreed) -> Iterator[Item]:
@@ -122,7 +140,11 @@ def _regions(dossier: Dossier, contract: Agreed) -> Iterator[Item]:
 def _unlisted_subprocessors(dossier: Dossier) -> Iterator[Item]:
     named = dossier.answered.get(ai_questions.SUBPROCESSORS.key)
     keys = {"none", *(key for one in (*dossier.subprocessors, *dossier.own_companies) for key in one.keys)}
-    if isinstance(named, list) and (unlisted := [name for name in named if provider_key(name) not in keys]):
+    # People separate names with commas too.
+    names = (name.strip() for one in (named if isinstance(named, list) else ()) for name in one.split(","))
+    if unlisted := [
+        name for name in names if name and not is_legal_form(name) and provider_key(name) not in keys
+    ]:
         text = (
             f"The questionnaire names {some_of(unlisted)}, not recorded here. A breach there would be missed."
         )

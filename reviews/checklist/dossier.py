@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from core.times import Bound
 from vendors.topics import Topic, Values
@@ -22,6 +22,8 @@ class Answered:
     evidence: Sequence[str] = ()
     follow_ups: Sequence[tuple[str, str]] = ()
     link: str = ""
+    displaced: Mapping[str, Any] = field(default_factory=dict)
+    """The values and source of what we had found, before the vendor answered."""
 
     @property
     def shown(self) -> list[tuple[str, str]]:
@@ -48,6 +50,9 @@ class Agreed:
     """By term. One that is absent has not been read."""
     requirements: Mapping[str, str] = field(default_factory=dict)
     link: str = ""
+    questioned: Sequence[str] = ()
+    """The terms that a document speaks of which came after they were read."""
+    last_day_for_notice: date | None = None
 
 
 class Sent(NamedTuple):

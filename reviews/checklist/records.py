@@ -7,9 +7,9 @@ from core.text import some_of
 from core.times import Bound, day_of, show_day
 from reviews.checklist.dossier import Agreed, Answered, Dossier, PastNotice
 from reviews.checklist.result import Item, Status
-from vendors.topics import ai_questions, shared
+from vendors.topics import Part, Value, ai_questions, shared
 from vendors.topics.article_28 import REQUIREMENTS
-from vendors.topics.terms import TERMS, UNDUE_DELAY
+from vendors.topics.terms import AUDIT_RIGHTS, TERMS, UNDUE_DELAY
 
 STALE_AFTER = timedelta(days=366)
 EXPIRY_WARNING = timedelta(days=60)
@@ -21,6 +21,13 @@ _MARKS = {
     "clear": Status.CLEAR,
 }
 _RISKS = (shared.TRAINING, ai_questions.EVALUATION, ai_questions.SHARED_CACHE)
+# No law sets these. Anything worse is only pointed out.
+_USUAL: dict[Part, tuple[str, Value]] = {
+    shared.BREACH_HOURS: ("Breach notice", 72),
+    shared.RETENTION: ("Retention", 90),
+    shared.HUMAN_REVIEW: ("Human review", "flagged"),
+    AUDIT_RIGHTS: ("Audit rights", "inspection"),
+}
 _NO_CONTRACT = "No contract is in force, and none is recorded as to come."
 
 
@@ -70,6 +77,13 @@ def contract_terms(dossier: Dossier) -> Iterator[Item]:
         ):
             if titles := [term.title for term in TERMS if contract.states.get(term.key, "unread") == state]:
                 yield Item(status, subject, f"{'; '.join(titles)}.", contract.link)
+        if contract.questioned:
+            text = f"It speaks of terms that were read before it came: {'; '.join(contract.questioned)}."
+            yield Item(Status.UNKNOWN, "A later document", text, contract.link)
+        if (last_day := contract.last_day_for_notice) and last_day - dossier.today <= EXPIRY_WARNING:
+            yield Item(
+                Status.ATTENTION, "Renewal", f"The last day to act is {show_day(last_day)}.", contract.link
+            )
         yield from _weak_terms(contract)
 
 
@@ -84,6 +98,9 @@ def _weak_terms(contract: Agreed) -> Iterator[Item]:
     if contract.states.get("breach_notice") == "stated" and shared.BREACH_HOURS.key not in stated:
         promised = "Only “without undue delay”" if stated.get(UNDUE_DELAY.key) == "yes" else "Stated"
         yield Item(Status.ATTENTION, "Breach notice", f"{promised}, with no number of hours.")
+    for part, (subject, worst_accepted) in _USUAL.items():
+        if part.key in stated and part.rank(stated[part.key]) > part.rank(worst_accepted):
+            yield Item(Status.ATTENTION, subject, f"{part.label}: {part.show(stated[part.key])}.")
     if stated.get(shared.BREACH_START.key) == "confirmed":
         text = "It counts only from the provider's own confirmation, which the provider can put off."
         yield Item(Status.ATTENTION, "Breach notice", text)

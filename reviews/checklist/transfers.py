@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from core.places import place_name
 from core.text import distinct, fold, some_of
 from core.times import show_day
-from reviews.checklist.dossier import Dossier
+from reviews.checklist.dossier import Assessed, Dossier
 from reviews.checklist.result import Item, Status
-from vendors.matching.countries import EEA, area_of, lies_within
+from vendors.matching.countries import EEA, area_of
 from vendors.topics import shared
 from vendors.topics.terms import MECHANISM
 
@@ -67,6 +67,10 @@ def _gaps(dossier: Dossier, places: Sequence[Place]) -> Iterator[Item]:
         yield Item(Status.UNKNOWN, "No location", f"None is recorded for {some_of(distinct(unplaced))}.")
     elif not places:
         yield Item(Status.UNKNOWN, "Not recorded", "No flow, answer or term says where data is processed.")
+    elif not dossier.subprocessors:
+        yield Item(
+            Status.UNKNOWN, "Onward transfers", "No subprocessors are recorded, so theirs are not known."
+        )
 
 
 def _places(dossier: Dossier) -> Iterator[Place]:
@@ -88,6 +92,9 @@ def _places(dossier: Dossier) -> Iterator[Place]:
 def _judge(dossier: Dossier, law: str, country: str, places: Sequence[Place]) -> Finding:
     if any(one.stated.get(MECHANISM.key) == "no_transfers" for one in dossier.contracts):
         return Status.PROBLEM, "The contract allows no transfers."
+    assessed = _assessment_of(dossier, country)
+    if assessed and assessed.conclusion == "unprotected" and country in _named_in(assessed):
+        return _conclusion(assessed)
     if country == "US" and all(law in place.certified_under for place in places):
         return _framework(dossier)
     decision = _adequacy().get(country, {})
@@ -101,7 +108,7 @@ def _judge(dossier: Dossier, law: str, country: str, places: Sequence[Place]) ->
         + ", and no valid listing is recorded.",
         ANYWHERE: "That includes countries with no adequacy decision.",
     }.get(country, "No adequacy decision applies.")
-    status, safeguard = _safeguard(dossier, ANYWHERE if country == ANYWHERE else place_name(country))
+    status, safeguard = _safeguard(dossier, assessed)
     return status, f"{lack} {safeguard}"
 
 
@@ -120,21 +127,38 @@ def _has_safeguard(dossier: Dossier) -> bool:
     return bool(mechanisms) and mechanisms <= {"clauses", "corporate_rules", "other"}
 
 
-def _safeguard(dossier: Dossier, country: str) -> Finding:
+def _safeguard(dossier: Dossier, assessed: Assessed | None) -> Finding:
     if not _has_safeguard(dossier):
         if any(one.states.get("transfers", "unread") == "unread" for one in dossier.contracts):
             return Status.UNKNOWN, "The contract's transfer mechanism has not been read."
         return Status.PROBLEM, "No contract gives a safeguard."
     given = f"The contract relies on: {MECHANISM.show(dossier.contracts[-1].stated[MECHANISM.key])}."
-    assessed = next((one for one in dossier.assessments if lies_within(country, one.countries)), None)
     if not assessed:
         return Status.PROBLEM, f"{given} That needs an assessment of the destination, and none is recorded."
+    status, conclusion = _conclusion(assessed)
+    return status, f"{given} {conclusion}"
+
+
+def _assessment_of(dossier: Dossier, country: str) -> Assessed | None:
+    """The newest that names the country or, failing that, the newest that is about anywhere."""
+    for name in (country, ANYWHERE):
+        if found := next((one for one in dossier.assessments if name in _named_in(one)), None):
+            return found
+    return None
+
+
+def _named_in(assessed: Assessed) -> set[str]:
+    areas = [area_of(name) for name in assessed.countries]
+    return {name for area in areas for name in ([ANYWHERE] if area.is_anywhere else area.countries)}
+
+
+def _conclusion(assessed: Assessed) -> Finding:
     status, conclusion = {
         "protected": (Status.CLEAR, "protected"),
         "measures": (Status.CLEAR, "protected with supplementary measures"),
         "unprotected": (Status.PROBLEM, "not protected"),
     }[assessed.conclusion]
-    return status, f"{given} {assessed.by} assessed the data as {conclusion} on {show_day(assessed.day)}."
+    return status, f"{assessed.by} assessed the data as {conclusion} on {show_day(assessed.day)}."
 
 
 @functools.cache

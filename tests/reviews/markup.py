@@ -46,7 +46,7 @@ def review_with_markup(provider, flow, lead):
     subprocessors.apply_list(applied, actor=lead)
     deciding.assess_transfer(provider, countries=["US"], conclusion="measures", reasoning=MARKUP, actor=lead)
     deciding.grant_exception(flow, reason=MARKUP, expires_on=today + timedelta(days=1), actor=lead)
-    texts = {"reasons": MARKUP, "conditions": MARKUP, "services": [MARKUP], "regions": [MARKUP]}
+    texts = {"reasons": MARKUP, "conditions": MARKUP, "services": [MARKUP], "categories": [MARKUP]}
     decision = approve_vendor(provider.name, lead, outcome="conditions", **texts)
 
     about = {
@@ -60,7 +60,7 @@ def review_with_markup(provider, flow, lead):
         "questionnaire questionnaire_history invite revoke spreadsheet take_back research mark": (
             questionnaire,
         ),
-        "ask_follow_up drop_follow_up": (questionnaire, questionnaire.follow_ups.get()),
+        "mark_the_rest ask_follow_up drop_follow_up": (questionnaire, questionnaire.follow_ups.get()),
         "remove_evidence": (questionnaire, questionnaire.evidence.get()),
         "template template_history rename_template add_question edit_question remove_question": (template,),
         "subprocessor_list respond_to_list": (applied,),

@@ -54,11 +54,12 @@ def test_with_no_records_nothing_is_in_order_and_a_copy_reads_back():
         ({"subprocessor_notice_days": 7}, {"subprocessor_notice_days": 30}, "problem", "falls short"),
         ({"regions": ["France", "India"]}, {"regions": ["EU"]}, "problem", "names India"),
         ({"subprocessors": ["Newhost"]}, {"regions": ["EU"]}, "attention", "Newhost, not recorded"),
-        ({"retention_days": 30}, {"retention_days": 30}, "clear", "None found"),
+        ({"retention_days": 30}, {"retention_days": 30}, "clear", "Compared: Retention."),
+        ({"training_use": "no"}, None, "unknown", "Nothing to compare"),
     ],
 )
 def test_answers_are_held_against_the_contract(said, stated, status, expected):
-    found = section("contradictions", answers=answered(**said), contracts=agreed(**stated))
+    found = section("contradictions", answers=answered(**said), contracts=agreed(**stated) if stated else [])
     assert found.status == status
     assert expected in words(found)
 
@@ -95,6 +96,11 @@ def test_a_promise_of_24_hours_is_held_against_the_providers(counts_from, theirs
         ("South America", ["US"], None),
         ("eu-west-9", ["EU"], None),
         ("Japan", ["APAC"], None),
+        ("Spain", ["Anywhere in the EU"], True),
+        ("China", ["Anywhere in the EU"], False),
+        ("China", ["Anywhere in the world"], True),
+        ("China", ["Worldwide except China"], None),
+        ("US", ["EU only (no global routing)"], None),
         ("", ["EU"], None),
     ],
 )
@@ -145,11 +151,25 @@ def assessed(conclusion, *countries):
         ),
         ("EU", {"subprocessors": [plain.Subprocessor("Desk")]}, "unknown", "None is recorded for Desk"),
         ("Japan", {"contracts": agreed(transfer_mechanism="no_transfers")}, "problem", "allows no transfers"),
+        (
+            "US",
+            {"certificates": [LISTED], "assessments": [assessed("unprotected", "US")]},
+            "problem",
+            "not protected",
+        ),
+        (
+            "India",
+            {"assessments": [assessed("protected", "Global"), assessed("unprotected", "India")]},
+            "problem",
+            "not protected",
+        ),
+        ("EU", {"subprocessors": []}, "unknown", "Onward transfers"),
         ("Nearest site", {}, "unknown", "Not understood"),
     ],
 )
 def test_transfers(region, records, status, expected):
     records = {
+        "subprocessors": [plain.Subprocessor("Host", "Ireland")],
         "flows": [plain.Sent("Search", region)],
         "contracts": agreed(transfer_mechanism="clauses"),
         **records,
@@ -190,3 +210,12 @@ def test_each_past_notice_says_how_long_it_took():
         "Received on 1 Mar 2026: 1 day after it ended.",
         "Received on 1 Mar 2026. How long that took is not known.",
     ]
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [{"breach_notice_hours": 73}, {"retention_days": 365}, {"audit_rights": "none"}, {"human_review": "any"}],
+)
+def test_an_unusually_weak_term_is_pointed_out(stated):
+    usual = section("contract", contracts=agreed(breach_notice_hours=72, retention_days=30))
+    assert len(section("contract", contracts=agreed(**stated)).items) == len(usual.items) + 1

@@ -17,6 +17,7 @@ from tests.vendor_records import (
     provider_named,
     research,
     start_questionnaire,
+    vendor_answers,
 )
 from tests.workbooks import values_of
 from vendors.actions import contracts, merging
@@ -77,6 +78,7 @@ def test_a_decision_starts_from_the_flows_and_its_document_stays_as_signed(pango
         ({"conditions": "Only if"}, "Choose Approved with conditions"),
         ({"expires_on": ""}, "Give a day"),
         ({"expires_on": "2026-03-05"}, "Give a day"),
+        ({"regions": "Worldwide except China"}, "cannot be placed"),
         ({"categories": []}, "Tick the kinds of data"),
     ],
 )
@@ -220,3 +222,38 @@ def test_providers_stand_side_by_side(lead, browser_of):
     chosen = {"provider": [provider_named().pk, provider_named("OpenAI").pk], "export": "xlsx"}
     rows = values_of(browser_of(lead).get(reverse("reviews:compare"), chosen).content)
     assert "'Retention', '30 days', 'Not stated'" in str(rows)
+
+
+def test_a_later_document_reopens_it_and_questions_the_terms_until_they_are_confirmed(lead, browser_of):
+    contract = add_contract(training={"training_use": "no"})
+    decision, browser = approve_vendor("Larkhost", lead), browser_of(lead)
+    text = "Larkhost may use Customer Data to train its models."
+    submit(browser, reverse("vendors:add_document", args=[contract.pk]), text=text)
+    assert causes(decision) == "A document was added to “DPA”."
+    assert text in browser.get(contract.get_absolute_url()).text
+    assert "read before it came: Training use" in checklist_text()
+    submit(browser, reverse("vendors:read_term", args=[contract.pk, "training"]))
+    assert "read before it came" not in checklist_text()
+
+
+def test_a_location_that_is_edited_by_hand_reopens_it(lead, browser_of):
+    import_list("Mailwren;Ireland")
+    decision, link = approve_vendor("Larkhost", lead), provider_named().subprocessor_links.get()
+    submit(
+        browser_of(lead), reverse("vendors:edit_link", args=[link.provider_id, link.pk]), locations="India"
+    )
+    assert causes(decision) == "A subprocessor has new locations."
+
+
+def test_a_vendors_answer_is_held_against_our_own_research(lead):
+    research(questionnaire := start_questionnaire(), "training", Reply({"training_use": "yes"}), lead)
+    vendor_answers(questionnaire, lead, training=Reply({"training_use": "no"}))
+    assert "the vendor says “No”, but we had “Yes” from Its privacy page" in checklist_text()
+
+
+@pytest.mark.parametrize(("next_starts", "is_due"), [(date(2026, 5, 1), False), (date(2026, 9, 1), True)])
+def test_only_a_version_that_comes_in_time_settles_a_renewal(next_starts, is_due, lead, mail, browser_of):
+    add_contract(renewal={"renews_on": "2026-05-01", "renewal_notice_days": 30})
+    add_contract(starts_on=next_starts)
+    assert bool(subjects(mail, "RENEWAL")) == is_due
+    assert ("The last day to act is 1 Apr 2026" in browser_of(lead).get("/").text) == is_due

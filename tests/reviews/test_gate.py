@@ -10,7 +10,7 @@ from register.actions import flows, proposals
 from register.models import FlowPeriod
 from reviews.actions import deciding
 from reviews.coverage import current_periods, uncovered
-from tests.helpers import REGISTER, counts, load, period_of, subjects
+from tests.helpers import REGISTER, counts, load, period_of, subjects, submit
 from tests.vendor_records import (
     approve_vendor,
 )
@@ -125,3 +125,21 @@ def test_an_imported_future_flow_is_stopped_on_a_page_and_flagged_by_the_command
     assert "Row 2 cannot go live" in load(row, header=header, actor=lead).errors[0]
     assert "will be a finding" in " ".join(load(row, header=header).warnings)
     assert list(findings()) == ["Search"]
+
+
+def test_a_rejection_ends_earlier_exceptions_and_reaches_other_spellings(lead):
+    proposal = proposals.propose("Search", FLOW | {"service": "Swift Chat API"}, actor=lead)
+    deciding.grant_exception(proposal.flow, reason="Pilot", expires_on=date(2026, 3, 31), actor=lead)
+    everything = approve_vendor("OpenAI", lead)
+    rejection = approve_vendor(
+        "OpenAI", lead, outcome="rejected", services=["Swift Chat"], keeping=[everything]
+    )
+    assert rejection.expires_on is None
+    with pytest.raises(Refused, match="was rejected"):
+        go_live(lead, proposal)
+
+
+def test_a_proposal_that_waits_past_its_wanted_day_is_still_stopped(lead, browser_of):
+    proposal = proposals.propose("Search", FLOW | {"starts_on": date(2026, 3, 1)}, actor=lead)
+    url = reverse("register:approve_proposal", args=[proposal.pk])
+    assert "cannot go live" in submit(browser_of(lead), url, reason="Fine.").text

@@ -24,6 +24,11 @@ def question(page, title):
     return page.get_by_role("region", name=title, exact=True)
 
 
+def mark(page, title, label):
+    press(question(page, title), label)
+    expect(question(page, title)).to_contain_text("Marked by Ada")
+
+
 def link_in(text):
     return re.search(r"http\S+", text)[0]
 
@@ -86,8 +91,10 @@ def test_from_invitation_to_decision(pango, page, new_page, installation, mailbo
     with page.expect_download() as download:
         press(page, "policy.html")
     assert download.value.suggested_filename == "policy.html"
-    press(question(page, "Training and evaluation"), "Clear")
-    press(question(page, "Retention"), "Vague")
+    fill(question(page, "Retention"), {"Note, which the vendor never sees": "No number"})
+    mark(page, "Training and evaluation", "Clear")
+    mark(page, "Retention", "Vague")
+    sees(page, "Marked by Ada: No number")
     press(question(page, "Retention"), "Write a follow-up")
     fill(page, {"Follow-up question": "How many days?"})
     press(page, "Save")
@@ -104,7 +111,7 @@ def test_from_invitation_to_decision(pango, page, new_page, installation, mailbo
 
     page.reload()
     sees(page, "Thirty.")
-    press(question(page, "Retention"), "Clear")
+    mark(page, "Retention", "Clear")
     press(page, "Go to the review")
     press(page, "Add a contract")
     fill(page, {"Title": "DPA", "In force from": "2026-01-01"})

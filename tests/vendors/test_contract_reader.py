@@ -176,3 +176,41 @@ def test_the_samples_give_no_wrong_value_and_most_of_the_stated_ones(samples):
             proposed |= {(name, *item) for item in values(file.read_bytes()).items()}
     assert not proposed - stated
     assert len(proposed) >= 0.8 * len(stated) > 0
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "If Customer objects to a new Subprocessor, Provider shall have 60 days to propose an alternative.",
+        "If Customer objects to a new Subprocessor and the parties cannot agree within 45 days, it ends.",
+        "Provider will notify Customer of a data breach at once so that Customer can notify within 72 hours.",
+        "Provider will notify Customer of a data breach and shall provide a remediation plan within 10 days.",
+        "We notify you of a data breach within 24 hours on Gold and within five business days on Tin.",
+        "We will notify you of a data breach within 24 hours, excluding weekends and public holidays.",
+        "Provider retains prompts for a minimum of 30 days.",
+        "Provider retains Customer Data for no less than 90 days.",
+        "Provider retains prompts for 30 days, or for up to two (2) years where they are flagged.",
+        "Customer may, within 30 days after termination, request that Provider delete Customer Data.",
+        "Provider will delete Customer Data no earlier than 30 days after termination.",
+        "We keep your data for 90 days after termination, after which it will be deleted within six months.",
+        "Provider is not prohibited from using Customer Data to train its models.",
+        "We shall not use your data to train models, except that we may use de-identified data.",
+        "Provider shall not use Customer Data to train models other than its own safety models.",
+    ],
+)
+def test_a_period_or_a_denial_that_is_not_the_whole_term_gives_no_value(sentence):
+    assert values(sentence.encode()) == {}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We have a licence to use your content, including but not limited to inputs, to train models.",
+        "Provider will not sell Customer Data but may use Customer Data to train its models.",
+        "Provider may, at no additional cost to Customer, use Customer Content to train its models.",
+        "On Gold, we do not use your data to train models. On Tin, Acme uses your data to train models.",
+        "Provider may use Customer Data to train its models, and Customer cannot opt out.",
+    ],
+)
+def test_a_negation_about_something_else_does_not_hide_training(text):
+    assert values(text.encode()) == {"training_use": "yes"}

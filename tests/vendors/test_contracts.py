@@ -86,8 +86,10 @@ def test_not_stated_differs_from_not_yet_read(lead, browser_of):
 
 
 def test_a_button_does_not_save_over_what_someone_has_read(lead, browser_of):
-    contract = add_contract(breach_notice={"breach_notice_hours": 24})
+    contract = add_contract()
     document = contracts.add_document(contract, Upload("dpa.md", DPA.encode()), actor=lead)
+    read = {"state": "stated", "values": {"breach_notice_hours": 24}}
+    contracts.read_term(contract, "breach_notice", read, actor=lead)
     with pytest.raises(Conflict):
         contracts.accept_proposal(document, "breach_notice", actor=lead)
     browser_of(lead).post(reverse("vendors:term_not_stated", args=[contract.pk, "breach_notice"]))

@@ -9,6 +9,7 @@ from core.fields import Upload
 from tests.helpers import submit, upload
 from tests.vendor_records import (
     TYPED,
+    invite,
     provider_named,
     research,
     start_questionnaire,
@@ -74,13 +75,13 @@ def test_a_filled_spreadsheet_gives_typed_answers_and_keeps_the_rest_as_text(lea
     answers = {
         "retention.retention_days": "about 60",
         "retention.zero_retention": "not available",
-        "incidents.breach_notice_hours": 48,
+        "incidents.breach_notice_hours": "2 days",
     }
     (warning,) = questionnaires.take_back(questionnaire, filled_in(content, answers), actor=lead)
     retention = Answer.objects.get(question="retention")
     assert retention.values == {"zero_retention": "unavailable", "human_review": "never"}
     assert retention.text == "Kept for at most: about 60"
-    assert "retention.retention_days" in warning
+    assert "Retention (Kept for at most)" in warning
 
     follow_up = questionnaire.follow_ups.get()
     file = filled_in(
@@ -159,3 +160,34 @@ def test_published_questionnaires_import(name, questions, answers, samples, lead
     questionnaire, warnings = questionnaires.import_spreadsheet(provider_named(), file, actor=lead)
     assert (len(questionnaire.template.questions), warnings) == (questions, [])
     assert sum(bool(answer.values) for answer in questionnaire.answers.all()) == answers
+
+
+def test_columns_that_qualify_an_answer_are_kept():
+    headings = b"Question ID,Question,CSP CAIQ Answer,CSC Responsibilities,Analyst Notes"
+    content = headings + b"\nA&A-01.1,Is it on?,Yes,Turn it on,Hm"
+    assert read_questionnaire(content).rows == [
+        Row("A&A-01.1", "Is it on?", "Yes", "CSC Responsibilities: Turn it on")
+    ]
+
+
+@pytest.mark.parametrize("is_the_vendors", [False, True])
+def test_an_imported_file_reaches_the_link_only_if_the_vendor_wrote_it(is_the_vendors, lead, client):
+    file = Upload("ours.csv", b"Question,Answer,Notes\nIs it on?,Yes,Doubtful")
+    questionnaire, _warnings = questionnaires.import_spreadsheet(
+        provider_named(), file, is_the_vendors=is_the_vendors, actor=lead
+    )
+    assert ("Doubtful" in client.get(invite(questionnaire, lead).url).text) == is_the_vendors
+
+
+def test_the_rest_of_a_page_is_marked_but_not_what_is_evasive_or_has_changed(lead, browser_of):
+    rows = "ID,Question,Answer\nA,Is it?,Yes\nB,Is it?,\nC,How?,Promptly\nD,Is it?,No\nE,Is it?,No"
+    questionnaire, _warnings = questionnaires.import_spreadsheet(
+        provider_named(), Upload("a.csv", rows.encode()), actor=lead
+    )
+    browser_of(lead).post(
+        reverse("vendors:mark_the_rest", args=[questionnaire.pk]), {"shown": ["A:1", "B:0", "C:1", "D:0"]}
+    )
+    assert dict(Answer.objects.exclude(mark="").values_list("question", "mark")) == {
+        "A": "clear",
+        "B": "missing",
+    }

@@ -41,6 +41,7 @@ def test_a_missing_number_or_a_longer_one_in_the_text_is_pointed_out():
     assert (
         "90 days, more than the 30 days" in remarks_on(RETENTION, TYPED, "Backups last ninety (90) days.")[0]
     )
+    assert "2 years, more than" in remarks_on(RETENTION, TYPED, "Flagged content stays for two years.")[0]
 
 
 def test_staff_answer_from_documents_with_the_source_and_its_date(lead, browser_of):

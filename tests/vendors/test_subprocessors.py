@@ -149,3 +149,33 @@ def test_published_lists_change_as_labelled(samples):
         for side in ("added", "removed"):
             labelled = {provider_named(name).key for name in change[side]}
             assert set(map(provider_key, getattr(listing, side))) == labelled, change["to"]
+
+
+def test_every_company_in_a_cell_is_read_and_what_is_passed_over_is_named():
+    page = """<nav><ul><li><a href="/">Home</a></ul></nav>
+    <table><tr><th>Company<th>Subprocessor type<th>Entity country<th>Processing location
+    <tr><td colspan=4>Infrastructure
+    <tr><td>AWS<br>Newhost<br>1 High Street<br>Dublin<td>Hosting<td>Ireland<td>India
+    </table><table><tr><td>Desk Ltd<td>Philippines</table><ul><li>Latecomer</ul>
+    <table><tr><th>Name<th>Expiry<tr><td>_ga<td>2 years</table>"""
+    found = read_subprocessors(page.encode(), provider_names=["Larkhost"])
+    assert found.entries == [Listed(name, [], "Hosting", "Ireland; India") for name in ("AWS", "Newhost")]
+    assert [name in " ".join(found.warnings) for name in ("Desk Ltd", "Latecomer", "Home")] == [
+        True,
+        True,
+        False,
+    ]
+
+
+def test_a_known_name_in_brackets_hides_no_company_and_a_row_can_be_left_out():
+    listing = import_list("Labelhouse (AWS);US", "See our blog;", skip=["See our blog"])
+    assert listing.added == ["Labelhouse", "Amazon Web Services"]
+
+
+def test_new_locations_count_for_its_own_companies_and_where_none_was_known():
+    import_list("Larkhost Support Ltd;Ireland", "Mailwren;", "AWS;Ireland, India", may_object=False)
+    listing = import_list("Larkhost Support Ltd;China", "Mailwren;India", "AWS;Ireland")
+    assert (listing.changed, listing.awaits_response) == (
+        ["Mailwren: India", "Larkhost Support Ltd: China"],
+        True,
+    )

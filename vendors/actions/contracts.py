@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from django.db.models import Max
 from django.utils.translation import gettext_lazy as _
 
 from core.access import Actor, Permission, person_behind, require
@@ -14,6 +15,7 @@ from vendors import hooks
 from vendors.actions import attachments
 from vendors.contract_reader import propose_terms
 from vendors.models import Contract, ContractDocument, Provider, Term
+from vendors.topics.terms import TERMS_BY_KEY
 
 SAVED = Event("contract.saved", _("recorded the contract"))
 DOCUMENT_ADDED = Event("contract.document_added", _("added to a contract"))
@@ -81,7 +83,8 @@ def read_term(
         raise Refused(_("Choose Stated, or clear the values below."), field="state")
     with acting(actor, Permission.CONTRIBUTE) as log:
         term = contract.terms.filter(key=key).first() or Term(contract=contract, key=key)
-        if differing(term, values):
+        if differing(term, values) or (term.is_read and term.open_proposals and key in TERMS_BY_KEY):
+            values["newest_document"] = contract.documents.aggregate(pk=Max("pk", default=0))["pk"]
             log.save(TERM_READ, term, {**values, "read_by": person_behind(actor)}, version=version)
             log.announce(hooks.contract_changed)
 
@@ -91,7 +94,8 @@ def accept_proposal(document: ContractDocument, key: str, *, actor: Actor) -> No
     if not proposal or not proposal.values:
         raise Refused(_("Nothing is proposed for this term. Read the clause, and record what it says."))
     with acting(actor, Permission.CONTRIBUTE):
-        if document.contract.terms.filter(key=key).exclude(state=Term.State.UNREAD).exists():
+        read = document.contract.terms.filter(key=key).exclude(state=Term.State.UNREAD)
+        if read.filter(newest_document__gte=document.pk).exists():
             raise Conflict(_("Someone has read this term meanwhile. Look at what they recorded."))
         values = {"state": Term.State.STATED, "values": proposal.values, "wording": proposal.sentence}
         read_term(document.contract, key, {**values, "clause": proposal.clause}, actor=actor)
@@ -122,3 +126,4 @@ def _read(upload: Upload) -> ContractDocument:
 def _add(log: Log, contract: Contract, document: ContractDocument) -> None:
     document.contract, document.attachment = contract, attachments.add(log, document.attachment)
     log.create(DOCUMENT_ADDED, document)
+    log.announce(hooks.contract_changed)

@@ -1,5 +1,6 @@
 """Starting, answering and marking a questionnaire."""
 
+from collections.abc import Mapping
 from datetime import date
 from pathlib import PurePath
 
@@ -71,7 +72,7 @@ def answer_from_documents(
 
 
 def import_spreadsheet(
-    provider: Provider, upload: Upload, *, actor: Actor
+    provider: Provider, upload: Upload, *, is_the_vendors: bool = False, actor: Actor
 ) -> tuple[Questionnaire, list[str]]:
     """A file that we made goes back to its questionnaire. Any other starts one. Also returns warnings."""
     require(actor, Permission.CONTRIBUTE)
@@ -81,7 +82,9 @@ def import_spreadsheet(
             name = filled.name or PurePath(upload.name).stem[:150]
             version = templates.version_with(questions_in(filled.rows), name=name, actor=actor)
             questionnaire = _start(log, provider, version)
-        return questionnaire, _take_in(log, questionnaire, filled, attachment)
+        is_theirs = is_the_vendors or filled.reference == questionnaire.pk
+        origin = Answer.Origin.SPREADSHEET if is_theirs else Answer.Origin.IMPORTED
+        return questionnaire, _take_in(log, questionnaire, filled, attachment, origin)
 
 
 def take_back(questionnaire: Questionnaire, upload: Upload, *, actor: Actor) -> list[str]:
@@ -92,7 +95,7 @@ def take_back(questionnaire: Questionnaire, upload: Upload, *, actor: Actor) -> 
         _made_from(filled, questionnaire.provider)
         if not replies_in(filled.rows, questionnaire.template.questions)[0]:
             raise Refused(_("The file answers none of these questions."), field="file")
-        return _take_in(log, questionnaire, filled, attachment)
+        return _take_in(log, questionnaire, filled, attachment, Answer.Origin.SPREADSHEET)
 
 
 def mark_answer(
@@ -108,9 +111,16 @@ def mark_answer(
         answer = _entry(questionnaire, key, version).answer
         if answer.is_blank and mark == Answer.Mark.CLEAR:
             raise Refused(_("There is no answer to mark as clear."))
-        values = {"mark": mark, "mark_note": note, "marked_by": person_behind(actor), "is_carried": False}
-        log.save(MARKED, answer, values)
-        log.announce(hooks.awaited_changed)
+        _mark(log, answer, mark, note)
+
+
+def mark_the_rest(questionnaire: Questionnaire, versions: Mapping[str, int], *, actor: Actor) -> None:
+    """Of those that were shown, by question: a blank one is missing, and one with no remark is clear."""
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        for entry in entries_of(questionnaire):
+            answer = entry.answer
+            if not answer.mark and not entry.remarks and versions.get(answer.question) == entry.version:
+                _mark(log, answer, Answer.Mark.MISSING if answer.is_blank else Answer.Mark.CLEAR, "")
 
 
 def ask_follow_up(questionnaire: Questionnaire, key: str, text: str, *, actor: Actor) -> None:
@@ -139,11 +149,16 @@ def record_reply(log: Log, entry: Entry, reply: Reply, origin: str, source: str,
         if (text := reply.follow_ups.get(follow_up.pk)) and text != follow_up.reply:
             log.change(REPLIED, follow_up, {"reply": text, "is_reply_by_staff": is_by_staff})
             values |= UNMARKED
-    # The vendor has not seen our research, so its blank does not erase it.
-    if not reply.is_blank or answer.origin not in ("", Answer.Origin.STAFF):
+    # The vendor has not seen what we recorded, so its blank does not erase that, and its answer keeps a copy.
+    if not reply.is_blank or answer.is_the_vendors:
         is_new = (reply.values, reply.text) != (answer.values, answer.text)
-        if is_new or is_by_staff or answer.is_carried or answer.origin == Answer.Origin.STAFF:
+        is_ours, was_ours = not Answer(origin=origin).is_the_vendors, not answer.is_the_vendors
+        if is_new or is_ours or was_ours or answer.is_carried:
             values |= {"origin": origin, "source": source, "source_date": source_date, "is_carried": False}
+        if is_ours:
+            values["displaced"] = {}
+        elif was_ours and is_new and not answer.is_blank:
+            values["displaced"] = {name: getattr(answer, name) for name in ("values", "text", "source")}
         if is_new:
             values |= {"values": reply.values, "text": reply.text, **UNMARKED}
     if values and not log.save(ANSWERED, answer, values):
@@ -158,6 +173,12 @@ def add_evidence(
     evidence = Evidence(questionnaire=questionnaire, question=key, is_from_link=is_from_link)
     evidence.attachment = attachments.add(log, attachment)
     log.create(EVIDENCE_ADDED, evidence)
+
+
+def _mark(log: Log, answer: Answer, mark: str, note: str) -> None:
+    values = {"mark": mark, "mark_note": note, "marked_by": person_behind(log.actor), "is_carried": False}
+    log.save(MARKED, answer, values)
+    log.announce(hooks.awaited_changed)
 
 
 def _start(log: Log, provider: Provider, version: TemplateVersion) -> Questionnaire:
@@ -182,9 +203,8 @@ def _carried(entry: Entry) -> Answer | None:
 
 
 def _entry(questionnaire: Questionnaire, key: str, version: int | None) -> Entry:
-    """Version 0 is an answer that did not exist."""
     entry = next(entry for entry in entries_of(questionnaire) if entry.question.key == key)
-    if version not in (None, entry.answer.version if entry.answer.pk else 0):
+    if version not in (None, entry.version):
         raise Conflict(_("This answer changed meanwhile. Nothing was saved: read it again."))
     return entry
 
@@ -196,12 +216,14 @@ def _made_from(filled: Filled, provider: Provider) -> Questionnaire | None:
     return origin
 
 
-def _take_in(log: Log, questionnaire: Questionnaire, filled: Filled, attachment: Attachment) -> list[str]:
+def _take_in(
+    log: Log, questionnaire: Questionnaire, filled: Filled, attachment: Attachment, origin: str
+) -> list[str]:
     entries = entries_of(questionnaire)
     replies, warnings = replies_in(filled.rows, [entry.question for entry in entries])
     for entry in entries:
         if reply := replies.get(entry.question.key):
             reply = reply.over(entry.for_vendor().reply)
-            record_reply(log, entry, reply, Answer.Origin.SPREADSHEET, attachment.name, timezone.localdate())
+            record_reply(log, entry, reply, origin, attachment.name, timezone.localdate())
     add_evidence(log, questionnaire, "", attachment)
     return [*filled.warnings, *warnings]

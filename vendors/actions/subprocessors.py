@@ -40,6 +40,7 @@ def apply_list(
     listing: SubprocessorList,
     *,
     same_as: Mapping[str, str] | None = None,
+    skip: Collection[str] = (),
     keep: Collection[int] = (),
     may_object: bool = True,
     seen: str | None = None,
@@ -53,7 +54,7 @@ def apply_list(
         _require_newest(listing)
         if seen not in (None, compare(listing).fingerprint):
             raise Conflict(_("The recorded subprocessors changed meanwhile. Look at the comparison again."))
-        found = compare(listing, same_as=same_as)
+        found = compare(listing, same_as=same_as, skip=skip)
         ended, moved = [link for link in found.removed if link.pk not in keep], found.moved
         found.book.save_new(log)
         # A list shows that a use exists, not when it began, so a new link clears no earlier window.

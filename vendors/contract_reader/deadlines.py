@@ -1,7 +1,7 @@
 """Which period in a contract is which. Notice, objection, audit and deletion periods sit side by side."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from vendors.contract_reader.clauses import Clause
 from vendors.contract_reader.periods import Period, periods_in
@@ -65,6 +65,16 @@ _LIMIT = re.compile(
     r"\b(?:within|later than|more than|exceed\w*|maximum|latest|up to|longer than)\b[^.;]{0,30}$"
 )
 _SPAN = re.compile(r"\b(?:for|is|of|after|up to)\b[^.;]{0,25}$")
+_SHORTEST = re.compile(r"\b(?:minimum(?: period)?(?: of)?|(?:less|fewer|earlier|sooner) than) $")
+_SKIPS_DAYS = re.compile(
+    r"[^.;]{0,60}\b(?:exclud\w+|not (?:counting|including)) (?:\w+ )?(?:weekend|holiday|saturday)"
+)
+_PURPOSE = re.compile(r"\b(?:so that|so as to|in order (?:to|for|that)|to (?:enable|allow|permit))\b[^,]*$")
+_ANOTHER_DELIVERY = re.compile(r"\band (?:\w+ ){0,2}(?:provide|give|send|deliver) (?![^,]*\bnoti)")
+_AFTER_OBJECTING = re.compile(
+    r"\b(?:if|where|should|in the event)\b[^,]{0,60}(?<!not )\bobjects?\b[^,]*(?:,| and )"
+)
+_WINDOW_TO_ASK = re.compile(r"\b(?:customer|client|you|controller) (?:may|can),? (?:at any time )?within $")
 _FROM_EVENT = re.compile(r" ?(?:of|after|from|following)\b")
 
 
@@ -74,18 +84,30 @@ def find_deadlines(clauses: Sequence[Clause]) -> dict[str, Term]:
     for clause in clauses:
         if _CUSTOMER_ACTS.search(clause.text) and not re.search("object", clause.text):
             continue
-        deed = ""
-        for period in periods_in(clause.text):
-            deed = _deed_of(period, earlier=deed)
-            if key := _meaning(period, deed, clause):
-                value = period.counted_in("hour" if key == BREACH else "day")
-                found[key].append(
-                    Term(value, clause.written, f"business {period.unit}s" * period.is_business)
-                )
+        for key, term in _terms_in(clause):
+            found[key].append(term)
         if _is_breach_notice(clause.text) and re.search("delay|promptly|immediately|as soon as", clause.text):
             without_number.append(Term(None, clause.written))
     found[BREACH] += without_number
     return {key: agreed(terms) for key, terms in found.items()}
+
+
+def _terms_in(clause: Clause) -> Iterator[tuple[str, Term]]:
+    """Where one of a sentence's periods for a term cannot be given as a number, none of them is."""
+    deed, terms = "", []
+    for period in periods_in(clause.text):
+        deed = _deed_of(period, earlier=deed)
+        if key := _meaning(period, deed, clause):
+            is_exact = not _SKIPS_DAYS.match(period.after) and not _SHORTEST.search(period.before)
+            value = (
+                period.counted_in("hour" if key == BREACH else "day")
+                if is_exact or key in (NOTICE, OBJECTION)
+                else None
+            )
+            terms.append((key, Term(value, clause.written, f"business {period.unit}s" * period.is_business)))
+    unsure = {key for key, term in terms if term.value is None}
+    for key, term in terms:
+        yield key, term._replace(value=None) if key in unsure else term
 
 
 def _deed_of(period: Period, *, earlier: str) -> str:
@@ -104,8 +126,13 @@ def _deed_of(period: Period, *, earlier: str) -> str:
 def _meaning(period: Period, deed: str, clause: Clause) -> str:
     text, is_limit = clause.text, _LIMIT.search(period.before)
     if deed == "tell" and _is_breach_notice(text):
-        return BREACH if is_limit and not _FOLLOW_UP.search(period.before) else ""
-    if deed in ("delete", "keep") and (key := _about_data(period, deed, text)):
+        is_other = any(one.search(period.before) for one in (_FOLLOW_UP, _PURPOSE, _ANOTHER_DELIVERY))
+        return BREACH if is_limit and not is_other else ""
+    if (
+        deed in ("delete", "keep")
+        and not _WINDOW_TO_ASK.search(period.before)
+        and (key := _about_data(period, deed, text))
+    ):
         return key
     is_about_subprocessors = _SUBPROCESSOR.search(text) or (
         _SUBPROCESSOR.search(clause.before) and re.search(r"\bobject|\b(?:such|the|any) change", text)
@@ -116,7 +143,11 @@ def _meaning(period: Period, deed: str, clause: Clause) -> str:
         return NOTICE if deed != "object" and _CHANGE.search(text) and "terminat" not in period.before else ""
     is_objection = deed == "object" or (deed == "tell" and re.search(r"\bobject", period.after))
     is_about_outcome = re.search(r"(?:of|after|from|following) (?:\S+ ){0,4}objection", period.after[:70])
-    return OBJECTION if is_objection and not is_about_outcome else ""
+    return (
+        OBJECTION
+        if is_objection and not is_about_outcome and not _AFTER_OBJECTING.search(period.before)
+        else ""
+    )
 
 
 def _is_breach_notice(text: str) -> bool:

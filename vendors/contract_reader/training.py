@@ -8,7 +8,8 @@ from vendors.contract_reader.clauses import Clause
 from vendors.contract_reader.terms import Term
 from vendors.topics.shared import NO, OPT_IN, OPT_OUT, YES
 
-WEAKEST_FIRST = (YES, OPT_OUT, OPT_IN, NO)
+UNCLEAR = "unclear"
+WEAKEST_FIRST = (YES, OPT_OUT, UNCLEAR, OPT_IN, NO)
 
 _TRAINING = re.compile(r"\b(?:re)?train(?:s|ed|ing)?\b")
 _MODELS = re.compile(r"\bmodels?\b|\btrains? on\b|machine.learning|artificial intelligence|\bai\b|algorithm")
@@ -21,8 +22,23 @@ _SOMETHING_ELSE = re.compile(
     r"\b(?:customer|client|you|users?) (?:shall|will|must|may|can|agrees?)\b(?! opt| that)"
     r"|compet|personnel|employees|staff|\bfeedback\b|\bmeans\b"
 )
-_DENIAL = re.compile(r"\b(?:not|never|no|neither|nor)\b|n't\b")
-_PERMISSION = re.compile(r"\b(?:may|can|will|right|licen[sc]e|authori[sz]\w+|we use|(?:is|are) used)\b")
+_NEGATION = re.compile(r"\b(?:not|never|no|neither|nor)\b|n't\b|cannot")
+_ASIDE = re.compile(
+    r"(?:but )?not limited to|\b(?:at|for|with) no (?:\w+ )?(?:cost|charge|fee)|whether or not"
+)
+_USING = r"(?:use[sd]?|using|(?:re)?train(?:s|ed)?|process(?:ed)?|utili[sz]ed?|permit|allow|authori[sz]e)\b"
+# The negation must govern the use. One elsewhere in the sentence denies something else.
+_DENIAL = re.compile(
+    rf"(?:\b(?:not|never|nor)|n't|cannot)(?:,[^,]{{1,80}},)?"
+    rf"(?: \w+,| \w+ly| be| ever| (?:\w+ ){{0,2}}or)* {_USING}"
+    rf"|^(?:\S{{1,8}} )?(?:no|neither|under no|in no)\b.{{0,80}}\b{_USING}|\bno right to {_USING}"
+)
+_TURN = re.compile(r"\b(?:but|however|although|whereas)\b|;|\band (?:may|can)\b")
+_EXCEPTION = re.compile(
+    r"\b(?:except|other than|save|excluding|provided that|unless|but (?:\w+ )?may|however)\b"
+)
+_PERMISSION = re.compile(r"\b(?:may|can|will|right|licen[sc]e|authori[sz]\w+|we use|uses|(?:is|are) used)\b")
+_NO_WAY_OUT = re.compile(r"(?:\bnot|\bno|cannot|n't)(?: \w+){0,3} opt[- ]out")
 _OPTS_OUT = re.compile(r"\bopt(?:s|ed|ing)?[- ]out")
 _OPTS_IN = re.compile(
     r"\bopt(?:s|ed|ing)?[- ]in\b|by default"
@@ -34,21 +50,31 @@ def find_training_use(clauses: Sequence[Clause]) -> Term:
     """Where clauses differ, the one that allows the most counts."""
     pairs = pairwise([*clauses, Clause("")])
     found = [Term(value, one.written) for one, after in pairs if (value := _stance(one.text, after.text))]
-    return min(found, key=lambda term: WEAKEST_FIRST.index(str(term.value)), default=Term())
+    weakest = min(found, key=lambda term: WEAKEST_FIRST.index(str(term.value)), default=Term())
+    return weakest._replace(value=None) if weakest.value == UNCLEAR else weakest
 
 
 def _stance(text: str, next_text: str) -> str:
+    text = _ASIDE.sub("", text)
     training = _TRAINING.search(text)
     if not training or not _MODELS.search(text) or not (_OUR_DATA.search(text) or _OPTS_OUT.search(text)):
         return ""
     if _SOMETHING_ELSE.search(text[: training.end() + 30]) or text.endswith("?"):
         return ""
-    if _OPTS_OUT.search(text):
+    if _OPTS_OUT.search(text) and not _NO_WAY_OUT.search(text):
         return OPT_OUT
-    if _DENIAL.search(text[: training.start()]):
-        return "" if _SOME_MODELS.search(text) else OPT_IN if _OPTS_IN.search(text) else NO
+    limb = _TURN.split(text[: training.start()])[-1].lstrip()
+    if _DENIAL.search(limb + training[0]):
+        if _SOME_MODELS.search(text):
+            return ""
+        if _OPTS_IN.search(text):
+            return OPT_IN
+        later_limbs = _TURN.split(text[training.end() :])[1:]
+        return UNCLEAR if _EXCEPTION.search(text) or any(map(_TRAINING.search, later_limbs)) else NO
+    if _NEGATION.search(limb):
+        return UNCLEAR
     if re.search(r"\b(?:if|where|when)\b.{0,40}(?:\bopt(?:s|ed)?[- ]in\b|consent)", text):
         return OPT_IN
     if not _PERMISSION.search(text[: training.start()]):
         return ""
-    return OPT_OUT if _OPTS_OUT.search(next_text) else YES
+    return OPT_OUT if _OPTS_OUT.search(next_text) and not _NO_WAY_OUT.search(next_text) else YES

@@ -92,7 +92,7 @@ class ResearchForm(Form):
         super().__init__(*args, **kwargs)
         self.entry, answer = entry, entry.answer
         self.fields = {**_fields_of(entry), **self.fields, "file": evidence_field()}
-        self.initial = {"version": answer.version if answer.pk else 0, "source_date": timezone.localdate()}
+        self.initial = {"version": entry.version, "source_date": timezone.localdate()}
         if like := answer if answer.origin == Answer.Origin.STAFF else last_source:
             self.initial["source"] = like.source
             self.initial |= {} if like.is_carried else {"source_date": like.source_date}

@@ -25,6 +25,14 @@ class SpreadsheetForm(Form):
     )
 
 
+class ImportForm(SpreadsheetForm):
+    is_the_vendors = forms.BooleanField(
+        label=_("The vendor wrote all of it, notes included"),
+        required=False,
+        help_text=_("Then a link that you send later shows the vendor these answers."),
+    )
+
+
 class InvitationForm(Form):
     email = field_for(Invitation, "email")
     last_day = DayField(label=_("The link works until the end of"), initial=_in_three_weeks)

@@ -45,6 +45,11 @@ class ApplyForm(Form):
                 required=False,
                 choices=[("", _("A new provider")), *((one, _("The same as %s") % one) for one in similar)],
             )
+        self.new_rows = list({entry.name: entry for _provider, entry in comparison.added}.values())
+        for index, entry in enumerate(self.new_rows):
+            self.fields[f"add_{index}"] = forms.BooleanField(
+                label=entry.name, help_text=" · ".join(entry.details.values()), required=False, initial=True
+            )
         for link in comparison.removed:
             self.fields[f"end_{link.pk}"] = forms.BooleanField(
                 label=link.subprocessor.name, required=False, initial=True
@@ -52,6 +57,9 @@ class ApplyForm(Form):
 
     def name_fields(self) -> list[forms.BoundField]:
         return [self[f"same_as_{index}"] for index in range(len(self.near_misses))]
+
+    def addition_fields(self) -> list[forms.BoundField]:
+        return [self[f"add_{index}"] for index in range(len(self.new_rows))]
 
     def removal_fields(self) -> list[forms.BoundField]:
         return [self[f"end_{link.pk}"] for link in self.comparison.removed]
@@ -61,6 +69,7 @@ class ApplyForm(Form):
         given = self.cleaned_data
         return {
             "same_as": {name: given[f"same_as_{index}"] for index, name in enumerate(self.near_misses)},
+            "skip": [entry.name for index, entry in enumerate(self.new_rows) if not given[f"add_{index}"]],
             "keep": [link.pk for link in self.comparison.removed if not given[f"end_{link.pk}"]],
             "may_object": given["may_object"],
             "seen": given["seen"],

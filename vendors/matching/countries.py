@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from core.places import countries_in
+from core.places import countries_in, place_name
 from core.text import fold
 from vendors.matching.regions import region_key
 
@@ -16,7 +16,10 @@ _AREAS = {
     r"\beurope\b": EEA | {"GB", "CH"},
     r"\bnorth america\b": frozenset({"US", "CA", "MX"}),
 }
-_ANYWHERE = re.compile(r"\b(?:global|globally|worldwide|anywhere|all regions)\b|^(?:all|any)$")
+_ANYWHERE = re.compile(
+    r"\b(?:global|globally|worldwide|anywhere|all regions)\b(?! (?:in|within|inside) )|^a(?:ll|ny)$"
+)
+_NEGATION = re.compile(r"\b(?:no|not|non|never|except|excluding|outside|without|other than|apart from)\b")
 # A cloud's "eu" includes London and Zurich, so only regions known by name count.
 _CLOUD_REGIONS = {
     "IE": "euwest1|northeurope",
@@ -33,7 +36,8 @@ _CLOUD_REGIONS = {
     "CA": "ca(?:central|west)1|canada(?:central|east)",
     "US": r"us(?:north|south|east|west|central)+\d?|(?:north|south|east|west|central)+us\d?",
 }
-_FILLERS = {"and", "or", "the", "only", "in", "region", "regions", "of"}
+_FILLERS = {"and", "or", "the", "only", "in", "region", "regions", "of", "within", "inside"}
+_FILLERS |= {"global", "globally", "worldwide", "anywhere", "all", "any"}
 
 
 class Area(NamedTuple):
@@ -51,19 +55,22 @@ def area_of(region: str) -> Area:
             return Area(frozenset({country}))
     if re.fullmatch(r"(?:\w+ ){1,2}(?:north|south|east|west|central)+ ?\d+|(?:north|west) ?europe", words):
         return Area(is_understood=False)
+    if _NEGATION.search(words) and region != "NO":
+        return Area(is_understood=False)
+    is_anywhere = bool(_ANYWHERE.search(words.replace("in the world", "")))
     found: set[str] = set()
     for pattern, countries in _AREAS.items():
         region, count = re.subn(pattern, " ", region, flags=re.I)
         found |= countries if count else set()
     named, others = countries_in(region.upper() if len(words) == 2 else region)
-    is_understood = bool(found or named) and _FILLERS.issuperset(others)
-    return Area(frozenset(found | named), bool(_ANYWHERE.search(words)), is_understood)
+    is_understood = bool(found or named or is_anywhere) and set(others) <= {*_FILLERS, "world"}
+    return Area(frozenset(found | named), is_anywhere, is_understood)
 
 
 def lies_within(region: str, allowed: Iterable[str]) -> bool | None:
     """None if it cannot be told."""
     areas = {region_key(name): area_of(name) for name in allowed}
-    if region_key(region) in areas or any(area.is_anywhere for area in areas.values()):
+    if region_key(region) in areas or any(area.is_anywhere and area.is_understood for area in areas.values()):
         return True
     ours, countries = area_of(region), frozenset[str]().union(*(area.countries for area in areas.values()))
     if ours.is_anywhere:
@@ -71,3 +78,19 @@ def lies_within(region: str, allowed: Iterable[str]) -> bool | None:
     if ours.countries <= countries:
         return True if ours.is_understood else None
     return False if all(area.is_understood for area in areas.values()) else None
+
+
+def may_overlap(one: str, other: str) -> bool:
+    areas = area_of(one), area_of(other)
+    is_open = any(area.is_anywhere or not area.is_understood for area in areas)
+    return is_open or bool(areas[0].countries & areas[1].countries)
+
+
+def gained(before: str, after: str) -> str:
+    """The places that a newer description adds, in words."""
+    if not after or set(fold(after).split()) <= set(fold(before).split()):
+        return ""
+    old, new = area_of(before), area_of(after)
+    if new.is_anywhere or not new.is_understood:
+        return after
+    return ", ".join(sorted(map(place_name, new.countries - old.countries)))

@@ -416,6 +416,7 @@ class Migration(migrations.Migration):
                         choices=[
                             ("link", "The vendor, through its link"),
                             ("spreadsheet", "The vendor, in a spreadsheet"),
+                            ("imported", "An imported spreadsheet"),
                             ("staff", "Our own research"),
                         ],
                         max_length=20,
@@ -427,6 +428,12 @@ class Migration(migrations.Migration):
                     "is_carried",
                     models.BooleanField(
                         default=False, help_text="It is last time's, and nobody has confirmed it."
+                    ),
+                ),
+                (
+                    "displaced",
+                    models.JSONField(
+                        default=dict, help_text="What we had recorded before the vendor answered."
                     ),
                 ),
                 (
@@ -656,6 +663,14 @@ class Migration(migrations.Migration):
                 ("values", models.JSONField(default=dict)),
                 ("clause", models.CharField(blank=True, max_length=200, verbose_name="clause")),
                 ("wording", models.TextField(blank=True, verbose_name="wording")),
+                (
+                    "newest_document",
+                    models.PositiveBigIntegerField(
+                        default=0,
+                        editable=False,
+                        help_text="The id of the newest document that there was when it was read.",
+                    ),
+                ),
                 (
                     "contract",
                     models.ForeignKey(

@@ -1,6 +1,7 @@
-from collections.abc import Iterable
-from datetime import date
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, timedelta
 from functools import cached_property
+from itertools import zip_longest
 
 from django.db import models
 from django.db.models import F, Q
@@ -15,7 +16,7 @@ from vendors.models.attachments import Attachment
 from vendors.models.providers import Provider
 from vendors.topics import Topic, Value
 from vendors.topics.article_28 import REQUIREMENTS
-from vendors.topics.terms import TERMS
+from vendors.topics.terms import RENEWAL_NOTICE, RENEWS_ON, TERMS
 
 TOPICS = {topic.key: topic for topic in (*TERMS, *REQUIREMENTS)}
 
@@ -83,6 +84,22 @@ class Contract(Editable):
         """By the part's key."""
         return {key: value for term in self.typed_terms for key, value in term.values.items()}
 
+    @property
+    def renews_on(self) -> date | None:
+        """Or ends, if that comes first."""
+        day = self.stated.get(RENEWS_ON.key)
+        return (
+            min(date.fromisoformat(day), self.ends_on or date.max) if isinstance(day, str) else self.ends_on
+        )
+
+    @staticmethod
+    def renewals(versions: Sequence["Contract"]) -> Iterator[tuple["Contract", date]]:
+        """Each version that no later one replaces in time, with the last day for giving notice."""
+        for contract, successor in zip_longest(versions, versions[1:]):
+            if (day := contract.renews_on) and not (successor and (successor.starts_on - day).days <= 1):
+                notice = contract.stated.get(RENEWAL_NOTICE.key)
+                yield contract, day - timedelta(days=min(notice, 3650) if isinstance(notice, int) else 0)
+
     def proposals(self, key: str) -> list[tuple["ContractDocument", Proposal]]:
         return [(one, proposal) for one in self.current_documents if (proposal := one.proposal(key))]
 
@@ -121,6 +138,9 @@ class Term(Editable):
     values = models.JSONField(default=dict)
     clause = models.CharField(_("clause"), max_length=NAME_LENGTH, blank=True)
     wording = models.TextField(_("wording"), blank=True)
+    newest_document = models.PositiveBigIntegerField(
+        default=0, editable=False, help_text="The id of the newest document that there was when it was read."
+    )
     read_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
     class Meta:
@@ -136,6 +156,19 @@ class Term(Editable):
     @property
     def is_read(self) -> bool:
         return self.state != self.State.UNREAD
+
+    @cached_property
+    def open_proposals(self) -> list[tuple[ContractDocument, Proposal]]:
+        """All until it is read. After that, what a later document says otherwise."""
+        return [
+            (document, proposal)
+            for document, proposal in self.contract.proposals(self.key)
+            if not self.is_read or (document.pk > self.newest_document and not self._agrees_with(proposal))
+        ]
+
+    def _agrees_with(self, proposal: Proposal) -> bool:
+        has_values = bool(proposal.values) and proposal.values.items() <= self.values.items()
+        return has_values or proposal.sentence == self.wording
 
     @property
     def shown(self) -> list[tuple[str, str]]:

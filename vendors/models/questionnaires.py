@@ -43,6 +43,7 @@ class Answer(Editable):
     class Origin(models.TextChoices):
         LINK = "link", _("The vendor, through its link")
         SPREADSHEET = "spreadsheet", _("The vendor, in a spreadsheet")
+        IMPORTED = "imported", _("An imported spreadsheet")
         STAFF = "staff", _("Our own research")
 
     class Mark(models.TextChoices):
@@ -61,6 +62,7 @@ class Answer(Editable):
     is_carried = models.BooleanField(
         default=False, help_text="It is last time's, and nobody has confirmed it."
     )
+    displaced = models.JSONField(default=dict, help_text="What we had recorded before the vendor answered.")
     mark = models.CharField(max_length=20, choices=Mark, blank=True)
     mark_note = models.TextField(blank=True)
     marked_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
@@ -76,6 +78,11 @@ class Answer(Editable):
 
     def __str__(self) -> str:
         return f"Q-{self.questionnaire_id} {self.question}"
+
+    @property
+    def is_the_vendors(self) -> bool:
+        """Only then may the vendor see it."""
+        return self.origin in (self.Origin.LINK, self.Origin.SPREADSHEET)
 
     @property
     def is_blank(self) -> bool:

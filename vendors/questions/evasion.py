@@ -18,6 +18,7 @@ _PHRASES = {
         r"|(?:as|so) long as (?:is )?(?:\w+ly )?(?:necessary|needed|required)"
         r"|no longer than (?:is )?necessary"
         r"|(?:reasonable|limited|short|brief) (?:time(?:frame)?|period|amount of time)|temporarily"
+        r"|indefinitely"
     ),
     "names no standard": (
         r"industry[- ](?:standards?|leading|best)|best practices?|state[- ]of[- ]the[- ]art"
@@ -29,6 +30,7 @@ _PHRASES = {
         r"generally|typically|usually|normally|in (?:most|some|certain) (?:cases|circumstances)|by default"
         r"|(?:where|when|as|if) (?:appropriate|applicable|necessary|needed|feasible|possible)"
         r"|(?:at|in) (?:our|its) (?:sole )?discretion|reserves? the right|to the extent"
+        r"|as required by (?:applicable )?law|if we (?:determine|deem|consider|believe)"
         r"|may (?:also )?(?:be )?(?:use|share|retain|store|process|review|transfer|kept|keep)\w{0,3}"
     ),
     "may change without notice": r"not currently|currently,? (?:\w+ ){0,2}not|at this time|at present",
@@ -40,6 +42,8 @@ _PHRASES = {
         r"|(?:available|provided) (?:up)?on request|under (?:an )?nda"
     ),
 }
+# The shortest that each can be.
+_HOURS_IN = {"hour": 1, "hr": 1, "day": 24, "week": 7 * 24, "month": 28 * 24, "year": 365 * 24}
 _PATTERNS = {why: re.compile(rf"\b(?:{pattern})\b", re.I) for why, pattern in _PHRASES.items()}
 
 
@@ -69,9 +73,12 @@ def _gaps(question: Topic, values: Values, text: str) -> list[str]:
     for part in question.parts:
         given = values.get(part.key)
         if isinstance(given, int) and part.unit in ("days", "hours"):
-            lengths = [period.counted_in(part.unit.removesuffix("s")) for period in periods_in(text.lower())]
-            if longer := [length for length in lengths if length and length > given]:
+            given_hours, periods = given * _HOURS_IN[part.unit.removesuffix("s")], periods_in(text.lower())
+            if longer := next(
+                (one for one in periods if (one.number or 0) * _HOURS_IN[one.unit] > given_hours), None
+            ):
+                unit = "business " * longer.is_business + longer.unit + "s" * (longer.number != 1)
                 gaps.append(
-                    f"The text mentions {part.show(max(longer))}, more than the {part.show(given)} given."
+                    f"The text mentions {longer.number} {unit}, more than the {part.show(given)} given."
                 )
     return gaps

@@ -83,7 +83,9 @@ def replies_in(rows: Sequence[Row], questions: Sequence[Topic]) -> tuple[dict[st
         else:
             label = ""
             if part and row.answer:
-                unfit.append(row.id)
+                unfit.append(
+                    f"{question.title} ({part.label})" if len(question.parts) > 1 else question.title
+                )
                 reply.in_words.add(part.key)
                 label = f"{part.label}: " * (len(question.parts) > 1)
             reply.text = _joined(reply.text, label + row.answer, row.notes)

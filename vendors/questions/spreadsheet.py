@@ -38,6 +38,8 @@ _COLUMNS = {
     for rank, heading in enumerate(headings)
 }
 _BOXES = ("Yes", "No", "Not applicable")
+_QUALIFYING = re.compile(r"comment|note|explan|detail|remark|justif|evidence|responsibilit|ownership", re.I)
+_NOT_THE_VENDORS = re.compile(r"analyst|internal|review|assessor|guidance", re.I)
 _CODE = re.compile(r"[A-Z&]{2,5} ?- ?\d{1,3}(?:\.\d{1,3})?")
 _REFERENCE = re.compile(r"\bReference: Q-(\d{1,9})\b")
 _NAME = re.compile(r"HECVAT|CAIQ|Consensus Assessments? Initiative Questionnaire", re.I)
@@ -105,12 +107,14 @@ def _keep(row: Row, rows: dict[str, Row], warnings: list[str]) -> None:
 
 def _rows_of(sheet: Sheet) -> Iterator[Row]:
     columns: dict[str, int] = {}
+    further: dict[int, str] = {}
     count = 0
     for raw in sheet.rows.values():
         cells = ["" if _BROKEN_FORMULA.fullmatch(cell) else unescaped(cell) for cell in raw]
         named = _columns(cells)
         if headed := _as_headings(named, cells, columns):
             columns = headed
+            further = _further_columns(cells, columns) or (further if "Yes" in named else {})
             continue
         row = {column: cells[at] if at < len(cells) else "" for column, at in columns.items()}
         code, is_coded = row.get("id", ""), "coded" in columns
@@ -121,7 +125,8 @@ def _rows_of(sheet: Sheet) -> Iterator[Row]:
         answer = " and ".join(ticked) or row.get("answer", "")
         # Words in a box say more than a tick does.
         notes = [*(row[box] for box in ticked if len(row[box]) > len(box)), row.get("notes", "")]
-        key = re.sub(r"[^\w.-]", "", code)[:60].strip(".") or f"{count}"
+        notes += [f"{heading}: {cells[at]}" for at, heading in further.items() if any(cells[at : at + 1])]
+        key = re.sub(r"[^\w.&-]", "", code)[:60].strip(".") or f"{count}"
         yield Row(key, one_line(row["question"]), answer, "\n".join(filter(None, notes)))
 
 
@@ -140,6 +145,18 @@ def _as_headings(named: dict[str, int], cells: list[str], columns: dict[str, int
         # HECVAT heads each section with its name, and leaves the first two columns unnamed.
         return {"notes": 3, **_without_boxes(named, ()), "id": 0, "question": 1, "coded": 0}
     return None
+
+
+def _further_columns(headings: list[str], columns: dict[str, int]) -> dict[int, str]:
+    """Whatever else qualifies an answer, such as what the customer must do itself."""
+    return {
+        at: one_line(heading)
+        for at, heading in enumerate(headings)
+        if at not in columns.values()
+        and len(heading) < 80
+        and _QUALIFYING.search(heading)
+        and not _NOT_THE_VENDORS.search(heading)
+    }
 
 
 def _without_boxes(named: dict[str, int], kept: tuple[str, ...]) -> dict[str, int]:

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
 from core.errors import Refused
 from core.tabular.headings import squeeze
 from core.text import distinct, name_key, some_of
+from vendors.matching.countries import area_of
 from vendors.matching.providers import provider_key
 from vendors.subprocessor_reader.tables import Table, plain, tables_in
 
@@ -16,13 +18,15 @@ NAME_LIMIT = 200
 DETAIL_LIMIT = 2000
 # The first pattern that a heading matches names its column.
 _COLUMNS = {
+    "cookies": r"cookie|expir",
     "other": r"parent|corporate|headquarter|transfer|mechanism|safeguard|website|url|link|contact|date(?!n)",
     "locations": r"location|countr|region|where|residency",
-    "purpose": r"purpose|description|activit|nature|function|whatthey|category|subjectmatter|role|use$",
-    "name": r"subprocessor|subcontractor|^(?:third(?:party)?)?processors?$",
+    "purpose": r"purpose|description|activit|nature|function|whatthey|category|subjectmatter|role|use$|type$",
+    "name": r"sub(?:processor|contractor)s?(?:legal|company|entity|name)*$|^(?:third(?:party)?)?processors?$",
     "service": r"service(?!provider)|product",
     "company": r"entity|company|vendor|supplier|provider|^name$|organi[sz]ation|affiliate|thirdparty",
 }
+_NO_COMPANY = re.compile(r"^\W|^\s*$|\b\d+\b|@|://|^www\.|^[a-z]+ [a-z]|.{80}")
 _REMARK = re.compile(r"\(([^()]*)\)")
 _OTHER_NAME = re.compile(r"(?:,? |^)(?:a\.?k\.?a\.?|d\.?/?b\.?/?a\.?|formerly|trading as) ", re.I)
 
@@ -48,9 +52,13 @@ class Found:
 def read_subprocessors(content: bytes, *, provider_names: Sequence[str]) -> Found:
     """`provider_names` picks the rows of a table that covers several providers."""
     found, by_name = Found(), dict[tuple[str, ...], Listed]()
-    for table in tables_in(content, known_headings=lambda cells: len(_columns(cells))):
+    page = tables_in(content, known_headings=lambda cells: len(_columns(cells)))
+    if page.list_items:
+        items = some_of([f"“{item[:60]}”" for item in page.list_items])
+        found.warnings.append(f"Only tables are read. Add by hand any company in these list items: {items}.")
+    for table in page.tables:
         entries = list(_entries(table, provider_names))
-        if not entries and len(table) > 1:
+        if table and not entries:
             found.warnings.append(
                 f"A table was not read, for want of known headings: {some_of(table[0], 4)}."
             )
@@ -86,7 +94,7 @@ def _entries(table: Table, provider_names: Sequence[str]) -> Iterator[Listed]:
         return
     columns = _columns(table[start])
     rows = [
-        {column: cells[at] if at < len(cells) else "" for column, at in columns.items()}
+        {column: "; ".join(distinct(filter(None, _cells(cells, at)))) for column, at in columns.items()}
         for cells in table[start + 1 :]
         if list(map(squeeze, cells)) != list(map(squeeze, table[start]))
     ]
@@ -97,7 +105,21 @@ def _entries(table: Table, provider_names: Sequence[str]) -> Iterator[Listed]:
         name = row.get("name", row.get("company", "")) or (name if purpose or locations else "")
         is_footnote = name.startswith("*") and not (name.endswith("*") or purpose or locations)
         if any(map(str.isalpha, name)) and not is_footnote:
-            yield Listed(*_names(name), plain(purpose)[:DETAIL_LIMIT], plain(locations)[:DETAIL_LIMIT])
+            for line in _companies_in(name):
+                yield Listed(*_names(line), plain(purpose)[:DETAIL_LIMIT], plain(locations)[:DETAIL_LIMIT])
+
+
+def _cells(cells: list[str], positions: list[int]) -> list[str]:
+    return [cells[at] for at in positions if at < len(cells)]
+
+
+def _companies_in(cell: str) -> list[str]:
+    """A further line is another company, until one looks like an address or a remark."""
+    first, *others = cell.strip().split("\n")
+    return [
+        first,
+        *takewhile(lambda line: not _NO_COMPANY.search(line) and not area_of(line).is_understood, others),
+    ]
 
 
 def _about(rows: list[dict[str, str]], provider_names: Sequence[str]) -> list[dict[str, str]]:
@@ -111,14 +133,14 @@ def _about(rows: list[dict[str, str]], provider_names: Sequence[str]) -> list[di
     return rows
 
 
-def _names(cell: str) -> tuple[str, list[str]]:
-    first_line = plain(cell.strip().split("\n")[0])
+def _names(line: str) -> tuple[str, list[str]]:
+    line = plain(line)
     names = [
         name.strip(" ,*†‡¹²³")
-        for text in (_REMARK.sub("", first_line), *_REMARK.findall(first_line))
+        for text in (_REMARK.sub("", line), *_REMARK.findall(line))
         for name in _OTHER_NAME.split(plain(text))
     ]
-    name, *others = [name for name in names if name] or [first_line]
+    name, *others = [name for name in names if name] or [line]
     if len(name) > NAME_LIMIT:
         raise Refused(f"“{name[:40]}…” is too long for a company's name. Is this the right table?")
     return name, others
@@ -126,13 +148,14 @@ def _names(cell: str) -> tuple[str, list[str]]:
 
 def _score(cells: list[str]) -> int:
     columns = _columns(cells)
-    return len(columns) if columns.keys() & {"name", "company"} else 0
+    return len(columns) if columns.keys() & {"name", "company"} and "cookies" not in columns else 0
 
 
-def _columns(cells: list[str]) -> dict[str, int]:
-    columns: dict[str, int] = {}
+def _columns(cells: list[str]) -> dict[str, list[int]]:
+    """The first column of each kind, but every one that gives a location."""
+    columns: dict[str, list[int]] = {}
     for at, cell in enumerate(cells):
         heading = squeeze(cell) if len(cell) <= 70 else ""
         if column := next((name for name, pattern in _COLUMNS.items() if re.search(pattern, heading)), None):
-            columns.setdefault(column, at)
+            columns[column] = [*columns.get(column, []), at][: None if column == "locations" else 1]
     return columns

@@ -2,8 +2,9 @@
 
 import html
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from html.parser import HTMLParser
+from typing import NamedTuple
 
 from core.disk import MEGABYTE, check_size
 from core.documents import is_pdf
@@ -18,32 +19,38 @@ LONGEST_SPAN = 100
 
 Table = list[list[str]]
 
+
+class Page(NamedTuple):
+    tables: list[Table]
+    list_items: Sequence[str] = ()
+    """Outside any table. They may name companies, but cannot be told from other lists."""
+
+
 _LINK = re.compile(r"!?\[([^\[\]]{0,300})\]\([^()\s]{0,500}\)")
 _LINE_BREAK = re.compile(r"<br ?/?>", re.I)
 _DECORATION = re.compile(
     r"<sup>[^<]{0,20}</sup>|</?[a-z][^<>]{0,300}>|\\?\*|\[\^?\d\]|\(opens in a new \w+\)"
 )
+_BULLET = re.compile(r"^ {0,3}[-*+] ([\w*\[].{0,300})", re.M)
 _RULE = re.compile(r"^ {0,9}\|? {0,9}:?-{2,}:? {0,9}\|[-:| ]*$", re.M)
 
 
-def tables_in(content: bytes, *, known_headings: Callable[[list[str]], int]) -> list[Table]:
+def tables_in(content: bytes, *, known_headings: Callable[[list[str]], int]) -> Page:
     check_size(len(content), limit=SIZE_LIMIT)
     if is_pdf(content):
         raise Refused("A PDF's table cannot be read reliably. Copy it into a spreadsheet, and import that.")
     if not content.startswith(workbook.SIGNATURES):
         text = decode(content)
-        if tables := [*_html_tables(text), *_markdown_tables(text)]:
-            return tables
+        page = _html_page(text)
+        if tables := [*page.tables, *_markdown_tables(text)]:
+            return Page(tables, [*page.list_items, *map(plain, _BULLET.findall(text))])
         if text.lstrip().startswith("<"):
             raise Refused("The page holds no table. Copy the list from your browser, and paste it instead.")
     sheets = read_sheets(content, known_headings=known_headings, row_limit=ROW_LIMIT)
     for sheet in sheets:
         fill_merged(sheet)
-    return [
-        [list(map(unescaped, cells)) for cells in _whole_lines(sheet.rows, sheet.separator)]
-        for sheet in sheets
-        if not sheet.is_hidden
-    ]
+    visible = (_whole_lines(sheet.rows, sheet.separator) for sheet in sheets if not sheet.is_hidden)
+    return Page([[list(map(unescaped, cells)) for cells in table] for table in visible])
 
 
 def plain(cell: str) -> str:
@@ -84,20 +91,34 @@ class _TableParser(HTMLParser):
         self.tables: list[Table] = []
         self.spans: dict[int, int] = {}
         """By column, how many more rows the cell above covers."""
-        self.in_cell = self.is_hidden = False
+        self.list_items: list[str] = []
+        self.in_cell = self.in_item = self.in_link = self.is_hidden = self.is_wide = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag == "table":
+            self.drop_title()
             self.tables.append([])
             self.spans, self.in_cell = {}, False
         elif tag == "tr" and self.tables:
+            self.drop_title()
             self.tables[-1].append([])
             self.in_cell = False
         elif tag in ("td", "th") and self.tables and self.tables[-1]:
             self._open_cell(dict(attrs).get("rowspan") or "")
+            self.is_wide = self.is_wide or dict(attrs).get("colspan", "1") != "1"
         elif tag in self.BREAKS and self.in_cell:
             self.tables[-1][-1][-1] += "\n"
+        elif tag == "li":
+            self.list_items.append("")
+            self.in_item = True
+        self.in_link = self.in_link or tag == "a"
         self.is_hidden = self.is_hidden or tag in self.HIDDEN
+
+    def drop_title(self) -> None:
+        """A row that is one wide cell heads a section."""
+        if self.is_wide and len(self.tables[-1][-1]) == 1:
+            self.tables[-1].pop()
+        self.is_wide = False
 
     def _open_cell(self, rowspan: str) -> None:
         *above, row = self.tables[-1][-2:]
@@ -111,20 +132,26 @@ class _TableParser(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         self.in_cell = self.in_cell and tag not in ("td", "th", "tr", "table")
+        self.in_item = self.in_item and tag not in ("li", "ul", "ol")
+        self.in_link = self.in_link and tag != "a"
         self.is_hidden = self.is_hidden and tag not in self.HIDDEN
 
     def handle_data(self, data: str) -> None:
         if self.in_cell and not self.is_hidden:
             self.tables[-1][-1][-1] += re.sub(r"\s+", " ", data)
+        elif self.in_item and not self.in_link and not self.is_hidden:
+            self.list_items[-1] += data
 
 
-def _html_tables(text: str) -> list[Table]:
+def _html_page(text: str) -> Page:
     if not re.search(r"<table\b", text, re.I):
-        return []
+        return Page([])
     parser = _TableParser()
     parser.feed(text)
     parser.close()
-    return [[list(map(_tidy, row)) for row in table if row] for table in parser.tables if any(table)]
+    parser.drop_title()
+    tables = [[list(map(_tidy, row)) for row in table if row] for table in parser.tables if any(table)]
+    return Page(tables, list(filter(None, map(one_line, parser.list_items))))
 
 
 def _tidy(cell: str) -> str:

@@ -20,6 +20,7 @@ Values = Mapping[str, Value]
 LARGEST_NUMBER = 999_999_999
 LONGEST_LINE = 2000
 YES_OR_NO = (("yes", "Yes"), ("no", "No"), ("not_applicable", "Not applicable"))
+_FACTORS = {"hours": {"h": 1, "day": 24}, "days": {"week": 7}}
 _SHORT_FORMS = {"y": "yes", "true": "yes", "n": "no", "false": "no"} | dict.fromkeys(
     ("n a", "na"), "not applicable"
 )
@@ -57,13 +58,9 @@ class Part:
         """The value that a cell plainly gives. "About 30" gives none."""
         match self.kind:
             case Kind.CHOICE:
-                by_label = {fold(label): key for key, label in self.choices}
-                exact = next((key for key, label in self.choices if label == text), None)
-                return exact or by_label.get(fold(text)) or by_label.get(_SHORT_FORMS.get(fold(text), text))
+                return self._choice_in(text)
             case Kind.NUMBER:
-                unit = re.escape(self.unit.removesuffix("s"))
-                number = re.fullmatch(rf"(\d{{1,9}}|\d{{1,3}}(?:,\d{{3}}){{1,2}})(?: ?{unit}s?)?", text, re.I)
-                return int(number[1].replace(",", "")) if number else None
+                return self._number_in(text)
             case Kind.LIST:
                 return split_list(text) or None
             case Kind.DATE:
@@ -76,6 +73,25 @@ class Part:
     def rank(self, value: Value) -> int:
         """Higher is worse for us."""
         return value if isinstance(value, int) else [key for key, _label in self.choices].index(str(value))
+
+    def _choice_in(self, text: str) -> str | None:
+        """By its label, or by a beginning that only one label has."""
+        words = _SHORT_FORMS.get(fold(text), fold(text))
+        for fits in (
+            lambda label: label == text,
+            lambda label: fold(label) == words,
+            lambda label: fold(label).startswith(f"{words} "),
+        ):
+            if len(keys := [key for key, label in self.choices if fits(label)]) == 1:
+                return keys[0]
+        return None
+
+    def _number_in(self, text: str) -> int | None:
+        given = re.fullmatch(r"(\d{1,9}|\d{1,3}(?:,\d{3}){1,2}) ?(\D*)", text)
+        factors = {"": 1, self.unit.removesuffix("s"): 1} | _FACTORS.get(self.unit, {})
+        if not given or not (factor := factors.get(given[2].lower().removesuffix("s"))):
+            return None
+        return number if (number := int(given[1].replace(",", "")) * factor) <= LARGEST_NUMBER else None
 
     def _label_of(self, value: str) -> str:
         return dict(self.choices).get(value, value)

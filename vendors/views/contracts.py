@@ -83,10 +83,7 @@ class ContractPage(OnContract, Page):
         earlier = contract.provider.contracts.filter(starts_on__lt=contract.starts_on).last()
         return {
             "contract": contract,
-            "rows": [
-                (term, contract.proposals(term.key), earlier and earlier.term(term.key))
-                for term in contract.typed_terms
-            ],
+            "rows": [(term, earlier and earlier.term(term.key)) for term in contract.typed_terms],
         }
 
 

@@ -8,6 +8,7 @@ from django.db.models import Count, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
+from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 
 from core.access import Permission
@@ -60,9 +61,9 @@ class Start(OnQuestionnaires, ActionPage[forms.StartForm]):
         ).get_absolute_url()
 
 
-class Import(OnQuestionnaires, ActionPage[forms.SpreadsheetForm]):
+class Import(OnQuestionnaires, ActionPage[forms.ImportForm]):
     permission = Permission.CONTRIBUTE
-    form_class = forms.SpreadsheetForm
+    form_class = forms.ImportForm
     title = _("Import a questionnaire")
     intro = _(
         "A CAIQ, a HECVAT, or any spreadsheet with the columns Question and Answer, filled in or blank."
@@ -70,9 +71,12 @@ class Import(OnQuestionnaires, ActionPage[forms.SpreadsheetForm]):
     submit_label = _("Import")
     done_message = _("Imported.")
 
-    def perform(self, form: forms.SpreadsheetForm) -> str:
+    def perform(self, form: forms.ImportForm) -> str:
         imported, warnings = questionnaires.import_spreadsheet(
-            self.provider, form.cleaned_data["file"], actor=self.user
+            self.provider,
+            form.cleaned_data["file"],
+            is_the_vendors=form.cleaned_data["is_the_vendors"],
+            actor=self.user,
         )
         for warning in warnings[:10]:
             messages.warning(self.request, warning)
@@ -211,7 +215,7 @@ class Research(OnQuestion, ActionPage[ResearchForm]):
     def load(self) -> None:
         super().load()
         self.title, self.intro = self.entry.question.title, self.entry.question.text
-        if self.entry.answer.origin in (Answer.Origin.LINK, Answer.Origin.SPREADSHEET):
+        if self.entry.answer.is_the_vendors:
             self.warning = _("This replaces the vendor's own answer, which stays in the history.")
 
     def form_arguments(self) -> dict[str, Any]:
@@ -240,6 +244,16 @@ class Mark(OnQuestion, Button):
         questionnaires.mark_answer(
             self.questionnaire, self.kwargs["key"], **form.cleaned_data, actor=self.user
         )
+
+
+class MarkTheRest(OnQuestionnaire, Button):
+    def perform(self) -> str:
+        shown = (pair.rpartition(":") for pair in self.request.POST.getlist("shown"))
+        versions = {
+            key: int(version) for key, _colon, version in shown if version.isdecimal() and len(version) < 10
+        }
+        questionnaires.mark_the_rest(self.questionnaire, versions, actor=self.user)
+        return f"{self.back_url()}?{urlencode({'page': self.request.POST.get('page', 1)})}"
 
 
 class AskFollowUp(OnQuestion, ActionPage[forms.FollowUpForm]):
