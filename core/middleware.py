@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
+from django_htmx.http import HttpResponseClientRefresh
 
 from core.disk import MEGABYTE
 from core.models import User
@@ -31,7 +32,10 @@ def personalise(get_response: View) -> View:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if not isinstance(request.user, User):
-            return get_response(request)
+            response = get_response(request)
+            # The sign-in page must not be swapped into a part of another.
+            is_sent_away = "HX-Request" in request.headers and response.status_code == 302
+            return HttpResponseClientRefresh() if is_sent_away else response
         with timezone.override(request.user.zone):
             response = get_response(request)
         add_never_cache_headers(response)

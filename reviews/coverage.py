@@ -118,6 +118,11 @@ def planned(which: Q) -> list[Planned]:
     ]
 
 
+def data_of(flow: Flow) -> list[str]:
+    """What it carries or proposes. A blank name is data that is not recorded."""
+    return sorted({name for one in planned(Q(flow=flow)) for name in one.facts.categories or [""]})
+
+
 class Uncovered(NamedTuple):
     flow_id: int
     feature: str

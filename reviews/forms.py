@@ -104,6 +104,17 @@ class ExceptionForm(Form):
     reason = reason_field(_("Why may it run without an approval?"))
     expires_on = DayField(label=_("Until"), initial=lambda: timezone.localdate() + timedelta(days=30))
 
+    def __init__(self, *args: Any, carried: list[str], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["categories"] = forms.TypedMultipleChoiceField(
+            label=_("For this data"),
+            choices=[(f"={name}", name or _("Data that is not recorded")) for name in carried],
+            initial=[f"={name}" for name in carried],
+            # A blank would read as no choice.
+            coerce=lambda value: value[1:],
+            widget=forms.CheckboxSelectMultiple,
+        )
+
 
 class AssessmentForm(Form):
     countries = ListField(

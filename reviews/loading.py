@@ -64,6 +64,7 @@ def load_dossier(provider: Provider) -> plain.Dossier:
             plain.Subprocessor(one.name, one.locations, [provider_key(one.name)])
             for one in subprocessors.own_companies(provider)
         ],
+        unapplied_lists=[one.get_absolute_url() for one in provider.subprocessor_lists.all().waiting()],
         objections_due=[
             (subprocessors.objection_period(one).last_day, one.get_absolute_url())
             for one in lists.filter(awaits_response=True)
@@ -84,7 +85,8 @@ def five_answers(provider: Provider) -> list[plain.Answered]:
     found: dict[str, plain.Answered] = {}
     for questionnaire in provider.questionnaires.filter(answers__question__in=FIVE).distinct():
         for entry in entries_of(questionnaire):
-            if is_one_of_five(entry.question) and entry.answer.pk and not entry.answer.is_carried:
+            is_given = entry.answer.mark or not (entry.answer.is_blank or entry.answer.is_carried)
+            if is_one_of_five(entry.question) and is_given:
                 found.setdefault(entry.question.key, _answered(entry, questionnaire.get_absolute_url()))
     return [found[key] for key in FIVE if key in found]
 
@@ -114,7 +116,9 @@ def _answered(entry: Entry, link: str) -> plain.Answered:
 def _other_questions(provider: Provider) -> Iterator[plain.OtherQuestions]:
     for questionnaire in provider.questionnaires.filter(renewals=None).select_related("template__template"):
         marks = Counter(
-            entry.answer.mark for entry in entries_of(questionnaire) if not is_one_of_five(entry.question)
+            entry.standing_mark
+            for entry in entries_of(questionnaire, with_earlier=True)
+            if not is_one_of_five(entry.question)
         )
         if marks:
             yield plain.OtherQuestions(str(questionnaire), dict(marks), questionnaire.get_absolute_url())
@@ -129,6 +133,7 @@ def _agreed(contract: Contract, last_day_for_notice: date | None) -> plain.Agree
         {one.key: one.values[STATUS.key] for one in contract.requirements if one.values},
         contract.get_absolute_url(),
         [str(term) for term in contract.typed_terms if term.is_read and term.open_proposals],
+        [str(document) for document in contract.current_documents if document.awaits_reading],
         last_day_for_notice,
     )
 

@@ -60,7 +60,8 @@ RULES = {
         vendors:edit_contract vendors:add_document vendors:remove_document vendors:read_term
         vendors:accept_term vendors:term_not_stated vendors:article_28 vendors:start_questionnaire
         vendors:import_questionnaire vendors:invite vendors:revoke vendors:take_back vendors:research
-        vendors:mark vendors:mark_the_rest
+        vendors:mark vendors:mark_the_rest vendors:discard_list
+        vendors:keep_term vendors:confirm_document
         vendors:ask_follow_up vendors:drop_follow_up vendors:remove_evidence vendors:add_template
         vendors:rename_template vendors:add_question vendors:edit_question vendors:remove_question""",
     (ADMIN, LEAD, AUDITOR): "audit_log outbox",
@@ -166,6 +167,7 @@ def test_signed_out_only_the_short_list_answers(urls):
     for name in ALLOWED:
         for response in (Client().get(urls[name]), Client().post(urls[name])):
             assert response.url.startswith(reverse("account_login")), name
+    assert Client().post(urls["vendors:mark"], headers={"HX-Request": "true"})["HX-Refresh"] == "true"
 
 
 @pytest.mark.parametrize("role", Role)

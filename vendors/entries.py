@@ -42,6 +42,14 @@ class Entry:
         return Reply(self.answer.values, self.answer.text, {one.pk: one.reply for one in self.follow_ups})
 
     @property
+    def standing_mark(self) -> str:
+        """Until it is marked again, an objection to an answer that has not changed stands."""
+        if self.answer.mark or not self.earlier or (self.changes and not self.answer.is_blank):
+            return self.answer.mark
+        last = self.earlier.answer.mark
+        return last if self.answer.is_carried or last != Answer.Mark.CLEAR else ""
+
+    @property
     def awaits_reply(self) -> bool:
         return any(not one.reply for one in self.follow_ups)
 
@@ -69,7 +77,9 @@ class Entry:
         return replace(
             self,
             answer=Answer(values=answer.values, text=answer.text) if answer.is_the_vendors else Answer(),
-            follow_ups=[one for one in self.follow_ups if one.is_sent and not one.is_reply_by_staff],
+            follow_ups=[
+                one for one in self.follow_ups if (one.is_sent or one.reply) and not one.is_reply_by_staff
+            ],
             evidence=[one for one in self.evidence if one.is_from_link],
             earlier=None,
         )

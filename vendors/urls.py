@@ -32,11 +32,14 @@ contract_patterns = [
     path("terms/<key>/", contracts.ReadTerm.as_view(), name="read_term"),
     path("terms/<key>/accept/<int:part>/", contracts.AcceptProposal.as_view(), name="accept_term"),
     path("terms/<key>/not-stated/", contracts.NotStated.as_view(), name="term_not_stated"),
+    path("terms/<key>/keep/", contracts.KeepTerm.as_view(), name="keep_term"),
+    path("documents/<int:part>/confirm/", contracts.ConfirmDocument.as_view(), name="confirm_document"),
     path("article-28/", contracts.CheckArticle28.as_view(), name="article_28"),
 ]
 list_patterns = [
     path("", subprocessors.ListPage.as_view(), name="subprocessor_list"),
     path("apply/", subprocessors.ApplyList.as_view(), name="apply_list"),
+    path("discard/", subprocessors.DiscardList.as_view(), name="discard_list"),
     path("respond/", subprocessors.Respond.as_view(), name="respond_to_list"),
 ]
 questionnaire_patterns = [

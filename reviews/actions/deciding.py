@@ -17,7 +17,7 @@ from core.models import User
 from core.times import show_day
 from register.models import Flow
 from reviews.actions import reminders, reopening
-from reviews.coverage import planned
+from reviews.coverage import data_of
 from reviews.models import Decision, FlowException, TransferAssessment
 from reviews.review import Review
 from reviews.scope import Use
@@ -107,14 +107,16 @@ def _check_expiry(day: date | None, longest: timedelta) -> None:
         raise Refused(_("Give a day between today and %s.") % show_day(today + longest), field="expires_on")
 
 
-def grant_exception(flow: Flow, *, reason: str, expires_on: date, actor: User) -> FlowException:
-    """It holds for the data that the flow now carries or proposes, and replaces any earlier one."""
+def grant_exception(
+    flow: Flow, *, reason: str, expires_on: date, categories: Collection[str] | None = None, actor: User
+) -> FlowException:
+    """It replaces any earlier one. Without `categories`, it is for all that the flow carries or proposes."""
     _check_expiry(expires_on, LONGEST_EXCEPTION)
     with acting(actor, Permission.DECIDE) as log:
-        if not (uses := planned(Q(flow=flow))):
+        if not (carried := data_of(flow)):
             raise Refused(_("This flow neither runs nor is proposed, so it needs no exception."))
         end_exceptions(flow, actor=actor)
-        categories = sorted({name for one in uses for name in one.facts.categories or [""]})
+        categories = carried if categories is None else sorted(categories)
         granted = FlowException(
             flow=flow, categories=categories, reason=reason, expires_on=expires_on, granted_by=actor
         )

@@ -31,7 +31,8 @@ def basis_of(provider: Provider) -> dict[str, Any]:
         ),
         "lists": list(provider.subprocessor_lists.exclude(applied_at=None).values_list("pk", flat=True)),
         "contracts": {
-            str(one.pk): _content_of(one) for one in provider.contracts.prefetch_related("terms", "documents")
+            str(one.pk): _content_of(one)
+            for one in provider.contracts.prefetch_related("terms", "documents__attachment")
         },
     }
 
@@ -41,7 +42,7 @@ def recheck_approvals(actor: Actor) -> None:
         approvals = list(Decision.objects.approvals().defer("checklist"))
         related = (
             "contracts__terms",
-            "contracts__documents",
+            "contracts__documents__attachment",
             "subprocessor_links__subprocessor",
             "subprocessor_lists",
         )
@@ -70,7 +71,19 @@ def reopen(decision: Decision, *, reason: str, actor: Actor) -> None:
 
 
 def follow_merge(duplicate: Provider, survivor: Provider, actor: Actor) -> None:
+    """The duplicate's approvals never looked at the other's flows, nor the other's at what it brings."""
     with acting(actor, Permission.ORGANISE) as log:
+        brings_records = (
+            duplicate.decisions.exists() or duplicate.contracts.exists() or duplicate.questionnaires.exists()
+        )
+        for decision in Decision.objects.approvals().filter(
+            provider__in=[duplicate, *[survivor] * brings_records]
+        ):
+            _reopen(
+                log,
+                decision,
+                [_("%(one)s was merged into %(other)s.") % {"one": duplicate, "other": survivor}],
+            )
         for record in (*duplicate.decisions.all(), *duplicate.transfer_assessments.all()):
             log.change(MOVED, record, {"provider": survivor})
 
@@ -115,8 +128,8 @@ def _changed_terms(decision: Decision) -> Iterator[str]:
         if not before:
             yield _("A new version of the contract: “%s”.") % contract
             continue
-        if set(now["documents"]) - set(before["documents"]):
-            yield _("A document was added to “%s”.") % contract
+        if now["documents"] != before["documents"]:
+            yield _("The documents of “%s” changed.") % contract
         for key in TOPICS:
             if before["terms"].get(key) != now["terms"].get(key):
                 yield _("A term changed: %s.") % TOPICS[key].title
@@ -130,5 +143,5 @@ def _content_of(contract: Contract) -> dict[str, Any]:
         for term in contract.terms.all()
         if term.is_read and term.values != {"status": "met"}
     }
-    documents = [document.pk for document in contract.documents.all()]
+    documents = [document.pk for document in contract.documents.all() if not document.attachment.removed_at]
     return {"dates": f"{contract.starts_on} {contract.ends_on}", "terms": terms, "documents": documents}

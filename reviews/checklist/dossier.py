@@ -51,7 +51,8 @@ class Agreed:
     requirements: Mapping[str, str] = field(default_factory=dict)
     link: str = ""
     questioned: Sequence[str] = ()
-    """The terms that a document speaks of which came after they were read."""
+    """The terms of which a document may say otherwise."""
+    unread_documents: Sequence[str] = ()
     last_day_for_notice: date | None = None
 
 
@@ -130,6 +131,8 @@ class Dossier:
     promises: Sequence[Promise] = ()
     subprocessors: Sequence[Subprocessor] = ()
     own_companies: Sequence[Subprocessor] = ()
+    unapplied_lists: Sequence[str] = ()
+    """Their links."""
     objections_due: Sequence[tuple[date, str]] = ()
     """The last day to object, and the list's link."""
     objections_made: Sequence[str] = ()

@@ -77,14 +77,25 @@ def contract_terms(dossier: Dossier) -> Iterator[Item]:
         ):
             if titles := [term.title for term in TERMS if contract.states.get(term.key, "unread") == state]:
                 yield Item(status, subject, f"{'; '.join(titles)}.", contract.link)
+        yield from _unread_documents(contract)
         if contract.questioned:
-            text = f"It speaks of terms that were read before it came: {'; '.join(contract.questioned)}."
-            yield Item(Status.UNKNOWN, "A later document", text, contract.link)
+            text = f"It may say otherwise than the record: {'; '.join(contract.questioned)}."
+            yield Item(Status.UNKNOWN, "A document", text, contract.link)
         if (last_day := contract.last_day_for_notice) and last_day - dossier.today <= EXPIRY_WARNING:
             yield Item(
                 Status.ATTENTION, "Renewal", f"The last day to act is {show_day(last_day)}.", contract.link
             )
         yield from _weak_terms(contract)
+
+
+def _unread_documents(contract: Agreed) -> Iterator[Item]:
+    for name in contract.unread_documents:
+        yield Item(
+            Status.UNKNOWN,
+            name,
+            "Nobody has confirmed that the record reflects this document.",
+            contract.link,
+        )
 
 
 def _weak_terms(contract: Agreed) -> Iterator[Item]:
@@ -111,6 +122,7 @@ def article_28(dossier: Dossier) -> Iterator[Item]:
         yield Item(Status.PROBLEM, "Art. 28(3)", "A processor must be bound by a written contract.")
     for contract in dossier.contracts:
         where = f" in {dossier.name_of(contract)}" * (len(dossier.contracts) > 1)
+        yield from _unread_documents(contract)
         found = {one: contract.requirements.get(one.key, "") for one in REQUIREMENTS}
         for one, status in found.items():
             if status == "missing":
@@ -127,6 +139,8 @@ def subprocessors(dossier: Dossier) -> Iterator[Item]:
         yield Item(Status.CLEAR, f"{len(names)} recorded", "; ".join(names[:12]) + " …" * (len(names) > 12))
     else:
         yield Item(Status.UNKNOWN, "Not recorded", "A breach at one of them would be missed.")
+    for link in dossier.unapplied_lists:
+        yield Item(Status.UNKNOWN, "A newer list", "It was uploaded, and has not been applied.", link)
     for last_day, link in dossier.objections_due:
         yield Item(Status.ATTENTION, "Objection", f"The last day to object is {show_day(last_day)}.", link)
     if dossier.objections_made:

@@ -15,7 +15,7 @@ from core.views.base import ActionPage, Button, Guarded, Page
 from notices.models import Notice
 from register.models import Flow, Proposal
 from reviews.actions import deciding
-from reviews.coverage import Coverage, current_periods, planned, uncovered
+from reviews.coverage import Coverage, current_periods, data_of, planned, uncovered
 from reviews.forms import ExceptionForm
 from reviews.loading import five_answers
 from vendors.models import Contract, Provider
@@ -57,8 +57,11 @@ class GrantException(OnFlow, ActionPage[ExceptionForm]):
     permission = Permission.DECIDE
     form_class = ExceptionForm
     title = _("Record an exception")
-    intro = _("It lets this one flow run, with the data that it now carries or proposes, for up to a year.")
+    intro = _("It lets this one flow run, with the data that you tick, for up to a year.")
     submit_label = _("Sign the exception")
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"carried": data_of(self.flow)}
 
     def perform(self, form: ExceptionForm) -> None:
         deciding.grant_exception(self.flow, **form.cleaned_data, actor=self.user)

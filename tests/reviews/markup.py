@@ -55,7 +55,7 @@ def review_with_markup(provider, flow, lead):
         "contract contract_history edit_contract add_document read_term term_not_stated article_28": (
             contract,
         ),
-        "accept_term": (contract, contract.documents.first()),
+        "accept_term confirm_document keep_term": (contract, contract.documents.first()),
         "remove_document": (contract, spare),
         "questionnaire questionnaire_history invite revoke spreadsheet take_back research mark": (
             questionnaire,
@@ -64,7 +64,7 @@ def review_with_markup(provider, flow, lead):
         "remove_evidence": (questionnaire, questionnaire.evidence.get()),
         "template template_history rename_template add_question edit_question remove_question": (template,),
         "subprocessor_list respond_to_list": (applied,),
-        "apply_list": (waiting,),
+        "apply_list discard_list": (waiting,),
         "attachment": (certificate.attachment,),
         "decision decision_document reopen_decision": (decision,),
         "flow_panel grant_exception end_exception": (flow,),

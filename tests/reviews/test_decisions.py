@@ -4,6 +4,7 @@ import pytest
 from django.urls import reverse
 
 from core.access import SYSTEM
+from core.errors import Refused
 from incidents.actions import opening
 from reviews.actions import reopening
 from reviews.models import Decision
@@ -22,8 +23,11 @@ from tests.vendor_records import (
 from tests.workbooks import values_of
 from vendors.actions import contracts, merging
 from vendors.actions.certificates import save_certificate
+from vendors.actions.questionnaires import mark_answer
+from vendors.actions.templates import add_template
 from vendors.models import Certificate
 from vendors.questions.rows import Reply
+from vendors.topics import Topic
 
 pytestmark = pytest.mark.usefixtures("clock", "db")
 
@@ -178,12 +182,20 @@ def test_a_merge_brings_the_records_along(lead):
     import_list("Mailwren;US")
     decision = approve_vendor("Larkhost", lead)
     merging.merge_providers(provider_named("Mailwren"), into=provider_named("Wrenpost"), actor=lead)
+    assert not causes(decision)
     add_certificate(date(2027, 1, 1))
     start_questionnaire()
     merging.merge_providers(provider_named(), into=(survivor := provider_named("Lark Cloud")), actor=lead)
     kinds = (survivor.decisions, survivor.certificates, survivor.questionnaires, survivor.subprocessor_lists)
     assert [kind.count() for kind in kinds] == [1, 1, 1, 1]
-    assert not causes(decision)
+    assert causes(decision) == "Larkhost was merged into Lark Cloud."
+
+
+def test_a_merge_is_refused_while_one_contract_would_displace_the_other(lead):
+    add_contract()
+    add_contract("Lark Cloud", starts_on=date(2026, 2, 1), ends_on=date(2026, 2, 28), title="Trial")
+    with pytest.raises(Refused, match="“Trial” starts while “DPA” is in force"):
+        merging.merge_providers(provider_named("Lark Cloud"), into=provider_named(), actor=lead)
 
 
 def test_approvals_certificates_and_renewals_remind_until_they_are_dealt_with(lead, mail, clock):
@@ -229,11 +241,15 @@ def test_a_later_document_reopens_it_and_questions_the_terms_until_they_are_conf
     decision, browser = approve_vendor("Larkhost", lead), browser_of(lead)
     text = "Larkhost may use Customer Data to train its models."
     submit(browser, reverse("vendors:add_document", args=[contract.pk]), text=text)
-    assert causes(decision) == "A document was added to “DPA”."
+    assert causes(decision) == "The documents of “DPA” changed."
     assert text in browser.get(contract.get_absolute_url()).text
-    assert "read before it came: Training use" in checklist_text()
-    submit(browser, reverse("vendors:read_term", args=[contract.pk, "training"]))
-    assert "read before it came" not in checklist_text()
+    assert "otherwise than the record: Training use" in checklist_text()
+    assert checklist_text().count("Nobody has confirmed") == 2
+    document = contract.documents.get()
+    browser.post(reverse("vendors:keep_term", args=[contract.pk, "training"]), {"shown": document.pk})
+    browser.post(reverse("vendors:confirm_document", args=[contract.pk, document.pk]))
+    assert "otherwise than" not in checklist_text()
+    assert "Nobody has confirmed" not in checklist_text()
 
 
 def test_a_location_that_is_edited_by_hand_reopens_it(lead, browser_of):
@@ -251,9 +267,18 @@ def test_a_vendors_answer_is_held_against_our_own_research(lead):
     assert "the vendor says “No”, but we had “Yes” from Its privacy page" in checklist_text()
 
 
-@pytest.mark.parametrize(("next_starts", "is_due"), [(date(2026, 5, 1), False), (date(2026, 9, 1), True)])
+@pytest.mark.parametrize(("next_starts", "is_due"), [(date(2026, 3, 20), False), (date(2026, 5, 1), True)])
 def test_only_a_version_that_comes_in_time_settles_a_renewal(next_starts, is_due, lead, mail, browser_of):
     add_contract(renewal={"renews_on": "2026-05-01", "renewal_notice_days": 30})
     add_contract(starts_on=next_starts)
     assert bool(subjects(mail, "RENEWAL")) == is_due
     assert ("The last day to act is 1 Apr 2026" in browser_of(lead).get("/").text) == is_due
+
+
+def test_starting_a_renewal_closes_the_old_link_and_hides_no_problem(lead):
+    template = add_template("Ours", [Topic("sales", "Sales", "Do you sell it?")], actor=lead)
+    vendor_answers(first := start_questionnaire(template=template), lead, sales=Reply({}, "Yes."))
+    mark_answer(first, "sales", "unacceptable", actor=lead)
+    start_questionnaire(template=template)
+    assert not first.invitations.working().exists()
+    assert "1 unacceptable" in checklist_text()

@@ -10,7 +10,7 @@ from register.actions import flows, proposals
 from register.models import FlowPeriod
 from reviews.actions import deciding
 from reviews.coverage import current_periods, uncovered
-from tests.helpers import REGISTER, counts, load, period_of, subjects, submit
+from tests.helpers import REGISTER, counts, form_data, load, period_of, subjects, submit
 from tests.vendor_records import (
     approve_vendor,
 )
@@ -143,3 +143,14 @@ def test_a_proposal_that_waits_past_its_wanted_day_is_still_stopped(lead, browse
     proposal = proposals.propose("Search", FLOW | {"starts_on": date(2026, 3, 1)}, actor=lead)
     url = reverse("register:approve_proposal", args=[proposal.pk])
     assert "cannot go live" in submit(browser_of(lead), url, reason="Fine.").text
+
+
+def test_an_exception_covers_only_the_data_that_its_signer_saw(lead, browser_of):
+    proposal = proposals.propose("Search", FLOW, actor=lead)
+    url = reverse("reviews:grant_exception", args=[proposal.flow_id])
+    shown = form_data(browser_of(lead).get(url))
+    riskier = proposals.propose("Search", FLOW | {"categories": ["Health data"]}, actor=lead)
+    browser_of(lead).post(url, shown | {"reason": "Pilot"})
+    with pytest.raises(Refused):
+        go_live(lead, riskier)
+    go_live(lead, proposal)

@@ -187,6 +187,8 @@ def test_the_samples_give_no_wrong_value_and_most_of_the_stated_ones(samples):
         "Provider will notify Customer of a data breach and shall provide a remediation plan within 10 days.",
         "We notify you of a data breach within 24 hours on Gold and within five business days on Tin.",
         "We will notify you of a data breach within 24 hours, excluding weekends and public holidays.",
+        "We delete inputs within 30 days. Flagged content may be retained for up to 180 days.",
+        "We act on any loss or destruction of Customer Data within 96 hours of becoming aware of it.",
         "Provider retains prompts for a minimum of 30 days.",
         "Provider retains Customer Data for no less than 90 days.",
         "Provider retains prompts for 30 days, or for up to two (2) years where they are flagged.",

@@ -89,7 +89,7 @@ def test_a_button_does_not_save_over_what_someone_has_read(lead, browser_of):
     contract = add_contract()
     document = contracts.add_document(contract, Upload("dpa.md", DPA.encode()), actor=lead)
     read = {"state": "stated", "values": {"breach_notice_hours": 24}}
-    contracts.read_term(contract, "breach_notice", read, actor=lead)
+    contracts.read_term(contract, "breach_notice", read, weighed=[document.pk], actor=lead)
     with pytest.raises(Conflict):
         contracts.accept_proposal(document, "breach_notice", actor=lead)
     browser_of(lead).post(reverse("vendors:term_not_stated", args=[contract.pk, "breach_notice"]))
@@ -139,3 +139,23 @@ def test_a_features_contract_control_follows_the_contracts(clock, db):
         add_contract(name)
         seen.append(status())
     assert seen == ["missing", "partly", "in_place"]
+
+
+def test_accepting_one_document_leaves_what_another_says_open_even_across_an_amendment(lead):
+    contract = add_contract()
+    ban, leave = (
+        contracts.add_document(contract, Upload("a.txt", text.encode()), actor=lead)
+        for text in ("We will not use your data to train models.", "We may use your data to train models.")
+    )
+    contracts.accept_proposal(ban, "training", actor=lead)
+    assert [document for document, _ in Contract.objects.get().term("training").open_proposals] == [leave]
+    dates = {"title": "Prices", "starts_on": date(2026, 6, 1)}
+    assert not contracts.add_contract(contract.provider, dates, keeps_terms=True, actor=lead).stated
+
+
+def test_an_amendment_follows_a_later_change_to_a_term_that_it_took_over(lead):
+    first = add_contract(retention={"retention_days": 30})
+    dates = {"title": "Prices", "starts_on": date(2026, 6, 1)}
+    contracts.add_contract(first.provider, dates, keeps_terms=True, actor=lead)
+    contracts.read_term(first, "retention", {"state": "stated", "values": {"retention_days": 90}}, actor=lead)
+    assert Contract.objects.last().stated == {"retention_days": 90}

@@ -18,7 +18,7 @@ from tests.vendor_records import (
     invite,
     start_questionnaire,
 )
-from vendors.actions import attachments, contracts, invitations, questionnaires
+from vendors.actions import attachments, contracts, invitations, questionnaires, revoking
 from vendors.models import Answer, Attachment, Evidence
 from vendors.questions.rows import Reply
 
@@ -51,9 +51,9 @@ def autosave(vendor, invitation, values):
 
 def test_a_vendor_answers_with_no_account_and_gets_a_receipt(vendor, invitation, mail):
     assert "30 days" in send(vendor, invitation, {DAYS: "30"}).text
-    answer = Answer.objects.get()
+    answer = Answer.objects.get(question="retention")
     assert (answer.values, answer.source) == ({"retention_days": 30}, "Vera (trust@larkhost.example)")
-    entry = AuditEntry.objects.get(action="answer.given")
+    entry = AuditEntry.objects.filter(action="answer.given").first()
     assert (entry.actor_kind, entry.actor_id) == ("link", str(invitation.pk))
     assert subjects(mail, "Q-") == [f"Lead has received your answers (Q-{invitation.questionnaire_id})"]
     assert not vendor.cookies
@@ -63,7 +63,7 @@ def test_an_expired_revoked_replaced_or_guessed_link_gives_the_same_nothing(vend
     expired, revoked, replaced, live = (
         invite(start_questionnaire(), lead, days=days) for days in (0, 9, 9, 9)
     )
-    invitations.revoke(revoked.questionnaire, actor=lead)
+    revoking.revoke(revoked.questionnaire, actor=lead)
     invite(replaced.questionnaire, lead)
     clock.move_to(expired.expires_at)
     secret = live.token.partition("-")[2]
@@ -125,13 +125,14 @@ def test_a_draft_keeps_anything_unseen_and_outlives_its_link(vendor, invitation,
     assert not Answer.objects.exists()
 
 
-def test_a_stale_page_does_not_undo_a_colleague(vendor, invitation):
+@pytest.mark.parametrize("by_script", [{"touched": f"{DAYS} respondent"}, {}])
+def test_a_stale_page_does_not_undo_a_colleague(by_script, vendor, invitation):
     stale = form_data(vendor.get(invitation.url))
     autosave(vendor, invitation, {"training:text": "From a colleague"})
-    mine = {DAYS: "30", "respondent": "Vera", "touched": f"{DAYS} respondent", "submit": ""}
+    mine = {DAYS: "30", "respondent": "Vera", "submit": "", **by_script}
     assert "Someone else has changed" in vendor.post(invitation.url, stale | mine).text
     send(vendor, invitation, {})
-    assert {one.question for one in Answer.objects.all()} == {"retention", "training"}
+    assert {one.question for one in Answer.objects.exclude(origin="")} == {"retention", "training"}
 
 
 def test_submitted_answers_are_closed(vendor, invitation):
@@ -139,7 +140,7 @@ def test_submitted_answers_are_closed(vendor, invitation):
     send(vendor, invitation, {DAYS: "30"})
     assert autosave(vendor, invitation, {DAYS: "1"}).status_code == 404
     assert "no more answers" in send(vendor, invitation, {DAYS: "1", "retention:file": upload("a", "a")}).text
-    assert Answer.objects.get().values == {"retention_days": 30}
+    assert Answer.objects.get(question="retention").values == {"retention_days": 30}
     assert not Evidence.objects.exists()
 
 
@@ -155,7 +156,10 @@ def test_a_follow_up_reopens_it_and_a_reply_takes_off_only_that_mark(vendor, inv
     questionnaires.ask_follow_up(questionnaire, "retention", "Backups too?", actor=lead)
     again, reply = invite(questionnaire, lead), f"retention:reply:{questionnaire.follow_ups.get().pk}"
     send(vendor, again, {reply: "Yes.", "remove": Evidence.objects.get().pk})
-    assert dict(Answer.objects.values_list("question", "mark")) == {"retention": "", "training": "vague"}
+    assert dict(Answer.objects.exclude(origin="").values_list("question", "mark")) == {
+        "retention": "",
+        "training": "vague",
+    }
     assert questionnaire.follow_ups.get().reply == "Yes."
     assert not Attachment.objects.get().removed_at
 
@@ -210,6 +214,11 @@ def test_the_reviewer_is_reminded_of_answers_until_they_are_marked(vendor, invit
     send(vendor, invitation, {DAYS: "30"})
     assert subjects(mail, "ANSWERS")
     questionnaires.mark_answer(invitation.questionnaire, "retention", "clear", actor=lead)
+    revoking.revoke(invitation.questionnaire, actor=lead)
+    clock.shift(timedelta(days=7))
+    assert subjects(mail, "ANSWERS")
+    for key in ("training", "isolation", "incidents", "subprocessors"):
+        questionnaires.mark_answer(invitation.questionnaire, key, "missing", actor=lead)
     clock.shift(timedelta(days=30))
     assert not subjects(mail, "")
 

@@ -191,3 +191,12 @@ def test_the_rest_of_a_page_is_marked_but_not_what_is_evasive_or_has_changed(lea
         "A": "clear",
         "B": "missing",
     }
+
+
+def test_a_spreadsheet_that_comes_back_late_changes_only_what_was_edited(lead, browser_of):
+    vendor_answers(questionnaire := start_questionnaire(), lead, retention=Reply(TYPED, "Briefly."))
+    content = exported(browser_of(lead), questionnaire)
+    vendor_answers(questionnaire, lead, retention=Reply(TYPED | {"retention_days": 365}, "For a year."))
+    questionnaires.take_back(questionnaire, filled_in(content, {"training.training_use": "No"}), actor=lead)
+    retention = Answer.objects.get(question="retention")
+    assert (retention.values["retention_days"], retention.text) == (365, "For a year.")

@@ -105,13 +105,17 @@ def test_a_team_writes_a_template_and_old_answers_keep_their_questions(lead, bro
     vendor_answers(old, lead, **{question.key: Reply({tier: "Gold", sites: 3})})
 
     url = reverse("vendors:edit_question", args=[template.pk, question.key])
-    submit(browser, url, text="Where exactly?", choices_0="Bronze; Tin")
+    submit(browser, url, choices_0="Bronze; Tin")
     submit(browser, url, title="Locations")
     assert template.newest().number == 2
     assert TemplateVersion.objects.get(pk=old.template_id).questions == [question]
     renewed = entries_of(start_questionnaire(template=template), with_earlier=True)[0]
     assert renewed.answer.values == {sites: 3}
-    assert "Question: Where? → Where exactly?" in map(str, renewed.changes)
+
+    submit(browser, url, text="Why?")
+    reworded = entries_of(start_questionnaire(template=template), with_earlier=True)[0]
+    assert reworded.answer.is_blank
+    assert "Question: Where? → Why?" in map(str, reworded.changes)
 
 
 def test_saving_a_copied_question_untouched_changes_nothing(lead, browser_of):

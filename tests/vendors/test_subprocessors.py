@@ -16,6 +16,7 @@ from tests.vendor_records import (
     provider_named,
 )
 from vendors.actions.subprocessors import apply_list, read_list, respond
+from vendors.matching.countries import area_of
 from vendors.matching.providers import provider_key
 from vendors.models import Provider, SubprocessorList
 from vendors.subprocessor_reader import Listed, read_subprocessors
@@ -179,3 +180,36 @@ def test_new_locations_count_for_its_own_companies_and_where_none_was_known():
         ["Mailwren: India", "Larkhost Support Ltd: China"],
         True,
     )
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        """<table><tr><th rowspan=2>Subprocessor<th colspan=2>Location<tr><th>Storage<th>Support access
+        <tr><td>Newhost<td>Germany<td>China</table>""",
+        """<table><tr><th>Name<th>Location and transfer mechanism<tr><td>AWS<td rowspan=2>Germany, China
+        <tr><td><img alt="Newhost logo"></table>""",
+        """<table><tr><th>Name<th>Type<th>Purpose<th>Data center
+        <tr><td>Newhost<td colspan=2>Hosting<td><span>Germany</span><span>China</span></table>""",
+        """<div role=table><div role=row><div role=columnheader>Name</div>
+        <div role=columnheader>Country</div></div><div role=row>
+        <div role=cell>Newhost</div><div role=cell><div>Germany</div>China</div></div></div>""",
+    ],
+    ids=["two rows of headings", "a logo and a tall cell", "a wide cell and chips", "roles"],
+)
+def test_no_country_is_lost_to_a_pages_layout(page):
+    last = read(page)[-1]
+    assert (last.name, area_of(last.locations).countries) == ("Newhost", {"DE", "CN"})
+
+
+def test_a_list_that_is_left_unapplied_is_not_forgotten(lead, browser_of, mail, clock):
+    listing = read_list(
+        provider_named(), Upload("a.csv", b"Name\nNewhost"), dated=date(2026, 3, 6), actor=lead
+    )
+    clock.shift(timedelta(days=1))
+    assert subjects(mail, "LIST-")
+    assert (
+        "not been applied" in browser_of(lead).get(reverse("reviews:review", args=[listing.provider_id])).text
+    )
+    browser_of(lead).post(reverse("vendors:discard_list", args=[listing.pk]))
+    assert not Deadline.objects.filter(closed_at=None).exists()

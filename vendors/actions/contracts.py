@@ -1,9 +1,8 @@
 """Contracts, their documents, and the terms that people read in them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
-from django.db.models import Max
 from django.utils.translation import gettext_lazy as _
 
 from core.access import Actor, Permission, person_behind, require
@@ -15,10 +14,11 @@ from vendors import hooks
 from vendors.actions import attachments
 from vendors.contract_reader import propose_terms
 from vendors.models import Contract, ContractDocument, Provider, Term
-from vendors.topics.terms import TERMS_BY_KEY
+from vendors.topics.shared import BREACH_ADDRESS
 
 SAVED = Event("contract.saved", _("recorded the contract"))
 DOCUMENT_ADDED = Event("contract.document_added", _("added to a contract"))
+DOCUMENT_READ = Event("contract.document_read", _("confirmed that the terms reflect"))
 TERM_READ = Event("term.read", _("recorded the term"))
 
 Values = Mapping[str, Any]
@@ -39,8 +39,9 @@ def add_contract(
         change_contract(contract, values, actor=actor)
         earlier = provider.contracts.filter(starts_on__lt=contract.starts_on).last()
         for term in earlier.terms.all() if earlier and keeps_terms else ():
-            term.pk, term.version, term.contract = None, 1, contract
-            log.create(TERM_READ, term)
+            # One that a document still questions must be read again.
+            if not term.open_proposals:
+                log.create(TERM_READ, Term(contract=contract, key=term.key, is_inherited=True, **_said(term)))
         if document:
             _add(log, contract, document)
     return contract
@@ -72,33 +73,57 @@ def remove_document(document: ContractDocument, *, actor: Actor) -> None:
         attachments.remove(log, document.attachment)
 
 
+def confirm_read(document: ContractDocument, *, actor: Actor) -> None:
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        if ContractDocument.objects.filter(pk=document.pk, awaits_reading=True).update(awaits_reading=False):
+            log.record(DOCUMENT_READ, document.attachment)
+
+
 def read_term(
-    contract: Contract, key: str, values: Values, *, version: int | None = None, actor: Actor
+    contract: Contract,
+    key: str,
+    values: Values,
+    *,
+    weighed: Collection[int] = (),
+    version: int | None = None,
+    actor: Actor,
 ) -> None:
-    """`values` has the state, typed values, clause and wording. Version 0 is a term never read."""
+    """`weighed` has the documents whose proposals the person saw. Version 0 is a term never read."""
     values = {"values": {}, "clause": "", "wording": "", **values}
     if values["state"] == Term.State.STATED and not (values["values"] or values["wording"]):
         raise Refused(_("Give what it says: a value, or its wording."), field="wording")
     if values["state"] != Term.State.STATED and values["values"]:
         raise Refused(_("Choose Stated, or clear the values below."), field="state")
     with acting(actor, Permission.CONTRIBUTE) as log:
-        term = contract.terms.filter(key=key).first() or Term(contract=contract, key=key)
-        if differing(term, values) or (term.is_read and term.open_proposals and key in TERMS_BY_KEY):
-            values["newest_document"] = contract.documents.aggregate(pk=Max("pk", default=0))["pk"]
-            log.save(TERM_READ, term, {**values, "read_by": person_behind(actor)}, version=version)
+        term = _stored(contract, key)
+        values["weighed"] = sorted({*term.weighed, *weighed})
+        if differing(term, values):
+            values |= {"read_by": person_behind(actor), "is_inherited": False}
+            log.save(TERM_READ, term, values, version=version)
+            _pass_on(log, term)
             log.announce(hooks.contract_changed)
 
 
+def keep_term(contract: Contract, key: str, *, weighed: Collection[int], actor: Actor) -> None:
+    """It stands, whatever those documents seem to say."""
+    with acting(actor, Permission.CONTRIBUTE):
+        read_term(contract, key, _said(_stored(contract, key)), weighed=weighed, actor=actor)
+
+
 def accept_proposal(document: ContractDocument, key: str, *, actor: Actor) -> None:
+    """What another document says otherwise stays open."""
     proposal = document.proposal(key)
     if not proposal or not proposal.values:
         raise Refused(_("Nothing is proposed for this term. Read the clause, and record what it says."))
     with acting(actor, Permission.CONTRIBUTE):
-        read = document.contract.terms.filter(key=key).exclude(state=Term.State.UNREAD)
-        if read.filter(newest_document__gte=document.pk).exists():
+        term = _stored(document.contract, key)
+        if term.is_read and document.pk in term.weighed:
             raise Conflict(_("Someone has read this term meanwhile. Look at what they recorded."))
-        values = {"state": Term.State.STATED, "values": proposal.values, "wording": proposal.sentence}
-        read_term(document.contract, key, {**values, "clause": proposal.clause}, actor=actor)
+        # The reader finds no addresses, so its silence does not remove one.
+        address = {name: value for name, value in term.values.items() if name == BREACH_ADDRESS.key}
+        values = {"state": Term.State.STATED, "values": address | proposal.values}
+        values |= {"wording": proposal.sentence, "clause": proposal.clause}
+        read_term(document.contract, key, values, weighed=[document.pk], actor=actor)
 
 
 def check_article_28(
@@ -114,6 +139,22 @@ def check_article_28(
             read_term(contract, key, values, actor=actor)
 
 
+def _stored(contract: Contract, key: str) -> Term:
+    return contract.terms.filter(key=key).first() or Term(contract=contract, key=key)
+
+
+def _said(term: Term) -> dict[str, Any]:
+    return {name: getattr(term, name) for name in ("state", "values", "clause", "wording", "read_by")}
+
+
+def _pass_on(log: Log, term: Term) -> None:
+    """To the amendments that took this term over, and have not changed it."""
+    for later in term.contract.provider.contracts.filter(starts_on__gt=term.contract.starts_on):
+        if not (heir := _stored(later, term.key)).is_inherited:
+            break
+        log.change(TERM_READ, heir, _said(term))
+
+
 def _read(upload: Upload) -> ContractDocument:
     document = ContractDocument(attachment=attachments.stored(upload))
     try:
@@ -125,5 +166,6 @@ def _read(upload: Upload) -> ContractDocument:
 
 def _add(log: Log, contract: Contract, document: ContractDocument) -> None:
     document.contract, document.attachment = contract, attachments.add(log, document.attachment)
+    document.awaits_reading = contract.terms.exclude(state=Term.State.UNREAD).exists()
     log.create(DOCUMENT_ADDED, document)
     log.announce(hooks.contract_changed)

@@ -8,8 +8,8 @@ from django.db.models import Count, Sum
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from core.access import Actor, Permission
-from core.audit.log import Event, Log, acting
+from core.access import Permission
+from core.audit.log import Event, acting
 from core.disk import MEGABYTE
 from core.errors import Refused
 from core.fields import Upload
@@ -17,8 +17,9 @@ from core.models import Responsibility, User
 from core.reminders import deadlines
 from core.reminders.letters import post
 from core.reminders.schedule import Schedule
-from vendors import hooks, letters
+from vendors import letters
 from vendors.actions import attachments, questionnaires
+from vendors.actions.revoking import finish, revoke
 from vendors.entries import entries_for_vendor, entries_of
 from vendors.models import Answer, Evidence, Invitation, Questionnaire
 from vendors.questions.rows import Reply
@@ -30,7 +31,6 @@ FILE_LIMIT = 50
 TOTAL_SIZE_LIMIT = 200 * MEGABYTE
 
 INVITED = Event("invitation.sent", _("sent the link"))
-REVOKED = Event("invitation.revoked", _("revoked the link"))
 SUBMITTED = Event("invitation.submitted", _("submitted the answers of"))
 
 
@@ -49,13 +49,6 @@ def invite(
         log.create(INVITED, invitation)
         _remind_vendor(invitation)
     return invitation
-
-
-def revoke(questionnaire: Questionnaire, *, actor: Actor) -> None:
-    with acting(actor, Permission.CONTRIBUTE) as log:
-        for invitation in questionnaire.invitations.filter(revoked_at=None):
-            _finish(log, REVOKED, invitation, {"revoked_at": timezone.now()})
-        log.announce(hooks.awaited_changed)
 
 
 def save_draft(invitation: Invitation, typed: Mapping[str, str], *, unchanged: Mapping[str, str]) -> None:
@@ -98,8 +91,11 @@ def submit(invitation: Invitation, replies: Mapping[str, Reply], *, respondent: 
         for entry in entries_of(questionnaire):
             reply = replies[entry.question.key]
             questionnaires.record_reply(log, entry, reply, Answer.Origin.LINK, source, timezone.localdate())
+            # Silence is an answer too, and a reviewer is reminded until it is marked.
+            if not entry.answer.pk or any(one.is_sent and not one.reply for one in entry.follow_ups):
+                log.save(questionnaires.ANSWERED, entry.answer, questionnaires.UNMARKED)
         Invitation.objects.filter(pk=invitation.pk).update(receipt=_receipt(questionnaire))
-        _finish(log, SUBMITTED, invitation, {"submitted_at": timezone.now(), "respondent": respondent})
+        finish(log, SUBMITTED, invitation, {"submitted_at": timezone.now(), "respondent": respondent})
         Questionnaire.objects.filter(pk=questionnaire.pk).update(draft={})
         post(letters.RECEIPT.address(invitation.email, about_id=invitation.pk))
 
@@ -120,12 +116,6 @@ def _receipt(questionnaire: Questionnaire) -> list[dict[str, object]]:
 def _require_open(invitation: Invitation) -> None:
     if not Invitation.objects.working().filter(pk=invitation.pk, submitted_at=None).exists():
         raise Refused(_("This link takes no more answers."))
-
-
-def _finish(log: Log, event: Event, invitation: Invitation, values: Mapping[str, object]) -> None:
-    log.change(event, invitation, values)
-    if invitation.deadline and not invitation.deadline.closed_at:
-        deadlines.close(invitation.deadline)
 
 
 def _remind_vendor(invitation: Invitation) -> None:

@@ -10,7 +10,7 @@ from core.text import distinct, name_key
 from vendors import hooks
 from vendors.actions import parts, providers
 from vendors.directory import as_known
-from vendors.models import Provider, SubprocessorLink
+from vendors.models import Contract, Provider, SubprocessorLink
 
 MERGED = Event("provider.merged", _("merged the duplicate"))
 MOVED = Event("provider.record_moved", _("moved, on a merge,"))
@@ -27,8 +27,8 @@ def merge_providers(duplicate: Provider, *, into: Provider, actor: Actor) -> Non
         into.refresh_from_db()
         _move_names(log, duplicate, into)
         _move_links(log, duplicate, into)
-        _move_records(log, duplicate, into)
         hooks.merged.run(duplicate, into, actor)
+        _move_records(log, duplicate, into)
         Provider.objects.filter(merged_into=duplicate).update(merged_into=into)
         log.change(MERGED, duplicate, {"merged_into": into})
         gained: dict[str, object] = {
@@ -41,6 +41,11 @@ def merge_providers(duplicate: Provider, *, into: Provider, actor: Actor) -> Non
 
 
 def _move_records(log: Log, duplicate: Provider, into: Provider) -> None:
+    for one, other in ((duplicate, into), (into, duplicate)):
+        for contract in one.contracts.all():
+            if rival := Contract.in_force(other.contracts.all(), contract.starts_on):
+                message = _("“%(one)s” starts while “%(other)s” is in force. Correct their dates first.")
+                raise Refused(message % {"one": contract, "other": rival})
     kinds = (
         duplicate.contracts,
         duplicate.certificates,

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from datetime import date
-from pathlib import PurePath
 
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -13,6 +12,7 @@ from core.errors import Conflict, Refused
 from core.fields import Upload
 from vendors import hooks
 from vendors.actions import attachments, templates
+from vendors.actions.revoking import revoke
 from vendors.entries import Entry, entries_of
 from vendors.models import (
     Answer,
@@ -79,11 +79,11 @@ def import_spreadsheet(
     filled, attachment = read_questionnaire(upload.content), attachments.stored(upload)
     with acting(actor, Permission.CONTRIBUTE) as log:
         if not (questionnaire := _made_from(filled, provider)):
-            name = filled.name or PurePath(upload.name).stem[:150]
+            # The file's own name may be another vendor's, and the template's shows on links.
+            name = filled.name or str(_("Imported questionnaire"))
             version = templates.version_with(questions_in(filled.rows), name=name, actor=actor)
             questionnaire = _start(log, provider, version)
-        is_theirs = is_the_vendors or filled.reference == questionnaire.pk
-        origin = Answer.Origin.SPREADSHEET if is_theirs else Answer.Origin.IMPORTED
+        origin = Answer.Origin.SPREADSHEET if is_the_vendors else Answer.Origin.IMPORTED
         return questionnaire, _take_in(log, questionnaire, filled, attachment, origin)
 
 
@@ -143,21 +143,21 @@ def remove_evidence(evidence: Evidence, *, actor: Actor) -> None:
 
 def record_reply(log: Log, entry: Entry, reply: Reply, origin: str, source: str, source_date: date) -> None:
     """A mark is a judgement of what was said, so anything new takes it off."""
-    answer, is_by_staff = entry.answer, origin == Answer.Origin.STAFF
+    answer = entry.answer
+    is_ours, was_ours = not Answer(origin=origin).is_the_vendors, not answer.is_the_vendors
     values: dict[str, object] = {}
     for follow_up in entry.follow_ups:
         if (text := reply.follow_ups.get(follow_up.pk)) and text != follow_up.reply:
-            log.change(REPLIED, follow_up, {"reply": text, "is_reply_by_staff": is_by_staff})
+            log.change(REPLIED, follow_up, {"reply": text, "is_reply_by_staff": is_ours})
             values |= UNMARKED
     # The vendor has not seen what we recorded, so its blank does not erase that, and its answer keeps a copy.
     if not reply.is_blank or answer.is_the_vendors:
         is_new = (reply.values, reply.text) != (answer.values, answer.text)
-        is_ours, was_ours = not Answer(origin=origin).is_the_vendors, not answer.is_the_vendors
-        if is_new or is_ours or was_ours or answer.is_carried:
+        if is_new or was_ours or answer.is_carried:
             values |= {"origin": origin, "source": source, "source_date": source_date, "is_carried": False}
-        if is_ours:
+        if is_new and is_ours:
             values["displaced"] = {}
-        elif was_ours and is_new and not answer.is_blank:
+        elif is_new and was_ours and not answer.is_blank:
             values["displaced"] = {name: getattr(answer, name) for name in ("values", "text", "source")}
         if is_new:
             values |= {"values": reply.values, "text": reply.text, **UNMARKED}
@@ -185,6 +185,8 @@ def _start(log: Log, provider: Provider, version: TemplateVersion) -> Questionna
     if not version.questions:
         raise Refused(_("This template has no questions yet."), field="template")
     previous = provider.questionnaires.filter(template__template=version.template_id).first()
+    if previous:
+        revoke(previous, actor=log.actor)
     log.create(
         STARTED, questionnaire := Questionnaire(provider=provider, template=version, previous=previous)
     )
@@ -192,13 +194,19 @@ def _start(log: Log, provider: Provider, version: TemplateVersion) -> Questionna
 
 
 def _carried(entry: Entry) -> Answer | None:
-    if not entry.earlier or entry.earlier.answer.is_blank:
+    """Not to a question that has been reworded, which may now ask something else."""
+    if (
+        not entry.earlier
+        or entry.earlier.answer.is_blank
+        or entry.earlier.question.text != entry.question.text
+    ):
         return None
     last, answer = entry.earlier.answer, entry.answer
     same = (part.key for part in entry.question.parts if part in entry.earlier.question.parts)
     answer.values = {key: last.values[key] for key in same if key in last.values}
     answer.text, answer.origin, answer.is_carried = last.text, last.origin, True
     answer.source, answer.source_date = last.source, last.source_date
+    answer.displaced = last.displaced
     return answer
 
 
@@ -223,6 +231,9 @@ def _take_in(
     replies, warnings = replies_in(filled.rows, [entry.question for entry in entries])
     for entry in entries:
         if reply := replies.get(entry.question.key):
+            asked = {one.pk for one in entry.follow_ups}
+            for text in (text for pk, text in reply.follow_ups.items() if pk not in asked):
+                warnings.append(_("This replies to a follow-up that was dropped: “%s”") % text[:500])
             reply = reply.over(entry.for_vendor().reply)
             record_reply(log, entry, reply, origin, attachment.name, timezone.localdate())
     add_evidence(log, questionnaire, "", attachment)

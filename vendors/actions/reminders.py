@@ -19,6 +19,7 @@ OBJECTIONS = Series(
     (1000, 14, 7, 3, 1, 0),
     timedelta(days=1),
 )
+UNAPPLIED = Series("LIST", _("Apply or discard a subprocessor list"), (0,), timedelta(days=3))
 UNANSWERED = Series("UNANSWERED", _("Chase or revoke a vendor's link that expired unanswered"), (0,))
 ANSWERED = Series("ANSWERS", _("Read and mark a vendor's answers"), (TIME_TO_MARK.days, 0))
 
@@ -31,6 +32,10 @@ def refresh(actor: Actor) -> None:
             for one in SubprocessorList.objects.filter(awaits_response=True).defer("entries")
             for period in [objection_period(one)]
         }
+    )
+    waiting = SubprocessorList.objects.waiting().defer("entries")
+    UNAPPLIED.keep(
+        {one.pk: Awaited(one.imported_at + timedelta(days=1), one.get_absolute_url()) for one in waiting}
     )
     unanswered = Invitation.objects.filter(revoked_at=None, submitted_at=None)
     UNANSWERED.keep({one.questionnaire_id: _awaited(one, one.expires_at) for one in unanswered})

@@ -19,6 +19,7 @@ from vendors.subprocessors import compare
 
 READ = Event("subprocessor_list.read", _("uploaded"))
 APPLIED = Event("subprocessor_list.applied", _("applied"))
+DISCARDED = Event("subprocessor_list.discarded", _("discarded"))
 RESPONDED = Event("subprocessor_list.answered", _("recorded our response to"))
 
 
@@ -33,6 +34,7 @@ def read_list(provider: Provider, upload: Upload, *, dated: date, actor: Actor) 
         _require_newest(listing)
         listing.attachment = attachments.add(log, attachment)
         log.create(READ, listing)
+        log.announce(hooks.awaited_changed)
     return listing
 
 
@@ -77,6 +79,13 @@ def apply_list(
         }
         log.change(APPLIED, listing, outcome)
         log.announce(hooks.changed)
+
+
+def discard_list(listing: SubprocessorList, *, actor: Actor) -> None:
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        if SubprocessorList.objects.filter(pk=listing.pk, applied_at=None, discarded_at=None).exists():
+            log.change(DISCARDED, listing, {"discarded_at": timezone.now()})
+            log.announce(hooks.awaited_changed)
 
 
 def respond(listing: SubprocessorList, *, response: str, note: str, actor: Actor) -> None:

@@ -13,7 +13,7 @@ NOTICE, OBJECTION = "subprocessor_notice_days", "subprocessor_objection_days"
 # A period belongs to the last of these deeds that its sentence names before it.
 _DEEDS = re.compile(
     r"\b(?:(?P<object>object(?:s|ed|ing|ions?)?\b|oppos|not (?:wish to )?consent)"
-    r"|(?P<tell>notif(?:y|ies|ied)\b|inform(?:s|ed)?\b|alert|report(?:s|ed)?\b|advise"
+    r"|(?P<tell>notif(?:y|ies|ied)\b|inform(?:s|ed)?\b|alert|report(?:s|ed)?\b|advise|tells?\b"
     r"|(?:give|provide|send)s?\b)"
     r"|(?P<delete>delet(?:es?|ed|ion)\b|destr(?:oy|uction)|eras[eu]|purge|remove[sd]?\b)"
     r"|(?P<keep>retain|retention|store[sd]?\b|keeps?\b|kept\b)"
@@ -23,7 +23,7 @@ _DEEDS = re.compile(
 )
 _BREACH = re.compile(
     r"(?:data|security|privacy|information) (?:breach|incident)|breach of (?:the )?security"
-    r"|unauthori[sz]ed (?:or unlawful )?(?:access|disclosure)"
+    r"|unauthori[sz]ed (?:or unlawful )?(?:access|disclosure)|unlawful destruction"
     r"|(?:becom\w+ aware of|discover\w*(?: of)?) (?:the|such) (?:breach|incident)"
 )
 _FOLLOW_UP = re.compile(
@@ -45,15 +45,15 @@ _CHANGE = re.compile(
 _END = re.compile(
     r"terminat|expir|cessation|(?:end|completion) of (?:the |this |your )?(?:\w+ )?"
     r"(?:term|agreement|contract|serv|prov|subs)"
-    r"|(?:agreement|contract|subscription|term) ends"
+    r"|(?:agreement|contract|subscription|term) ends|at the term of"
 )
 _DATA = re.compile(r"\b(?:data|content|information)\b")
 _CONTENT = re.compile(
     r"\b(?:(?:customer|personal|your|api|client|conversation) (?:data|content)"
-    r"|inputs?|outputs?|prompts?|completions?|requests and responses)\b"
+    r"|inputs?|outputs?|prompts?|completions?|requests and responses|flagged content|content flagged)\b"
 )
 _SPECIAL_CASE = re.compile(
-    r"back-?up|archiv|\b(?:audit|access|security|system) logs?|flagged|violat|feedback|billing|invoice"
+    r"back-?up|archiv|\b(?:audit|access|security|system) logs?|violat|feedback|billing|invoice"
 )
 _ON_REQUEST = re.compile(
     r"deleted (?:\w+ )?(?:conversation|chat|file|account)|you delete|request to delete|deletion request"
@@ -151,7 +151,7 @@ def _meaning(period: Period, deed: str, clause: Clause) -> str:
 
 
 def _is_breach_notice(text: str) -> bool:
-    tells = re.search(r"notif|inform\b|notice|report\b|alert", text)
+    tells = re.search(r"notif|inform\b|notice|reports?\b|alert|\btell", text)
     return bool(tells and _BREACH.search(text) and not _TO_OTHERS.search(text))
 
 
@@ -159,6 +159,8 @@ def _about_data(period: Period, deed: str, text: str) -> str:
     is_longest = (
         _LIMIT.search(period.before) or _SPAN.search(period.before) or _FROM_EVENT.match(period.after)
     )
+    if re.match(r" ?(?:of|after|from) (?:becoming aware|discover)", period.after):
+        return ""
     if not is_longest or period.before.endswith("at least ") or _SPECIAL_CASE.search(period.before):
         return ""
     if _END.search(text):

@@ -39,7 +39,9 @@ _EXCEPTION = re.compile(
 )
 _PERMISSION = re.compile(r"\b(?:may|can|will|right|licen[sc]e|authori[sz]\w+|we use|uses|(?:is|are) used)\b")
 _NO_WAY_OUT = re.compile(r"(?:\bnot|\bno|cannot|n't)(?: \w+){0,3} opt[- ]out")
-_OPTS_OUT = re.compile(r"\bopt(?:s|ed|ing)?[- ]out")
+_OPTS_OUT = re.compile(
+    r"\bopt(?:s|ed|ing)?[- ]out|\bunless\b[^,.]{0,40}\b(?:disable|turn\w* off|switch\w* off)"
+)
 _OPTS_IN = re.compile(
     r"\bopt(?:s|ed|ing)?[- ]in\b|by default"
     r"|(?:unless|without|except)\b.{0,60}(?:consent|permission|agree|instruct)"
@@ -72,7 +74,7 @@ def _stance(text: str, next_text: str) -> str:
         later_limbs = _TURN.split(text[training.end() :])[1:]
         return UNCLEAR if _EXCEPTION.search(text) or any(map(_TRAINING.search, later_limbs)) else NO
     if _NEGATION.search(limb):
-        return UNCLEAR
+        return "" if _SOME_MODELS.search(text) else UNCLEAR
     if re.search(r"\b(?:if|where|when)\b.{0,40}(?:\bopt(?:s|ed)?[- ]in\b|consent)", text):
         return OPT_IN
     if not _PERMISSION.search(text[: training.start()]):

@@ -1,5 +1,6 @@
 """Answering: the vendor's whole questionnaire, or one question from published documents."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from core.fields import DayField, UploadField
 from core.forms import Form
 from core.models.base import NAME_LENGTH
-from core.text import clean
+from core.text import clean, one_line
 from vendors.actions.attachments import SIZE_LIMIT
 from vendors.entries import Entry
 from vendors.forms.typed import field_for_part, long_text, values_in
@@ -44,6 +45,10 @@ def _reply_in(cleaned: Mapping[str, Any], entry: Entry) -> Reply:
     )
 
 
+def _mark(name: str, text: object) -> str:
+    return hashlib.sha256(f"{name}={one_line('' if text is None else str(text))}".encode()).hexdigest()[:12]
+
+
 class VendorForm(Form):
     # The browser must let a draft be saved without a name.
     use_required_attribute = False
@@ -66,6 +71,16 @@ class VendorForm(Form):
     def typed_in(self, data: Mapping[str, Any]) -> dict[str, str]:
         """Unchecked, so that half an answer is kept. One past the limit stays past it, to be refused."""
         return {name: clean(data[name][: TEXT_LIMIT * 2]) for name in self.unchanged if name in data}
+
+    def as_shown(self) -> str:
+        return " ".join(_mark(name, self[name].value()) for name in self.unchanged)
+
+    def edited_in(self, data: Mapping[str, Any]) -> dict[str, str]:
+        """Only the inputs that were used, so that the rest cannot undo a colleague's typing."""
+        # The script also knows of one that was autosaved, and then put back as it was.
+        touched, marks = data.get("touched", "").split(), set(data.get("as_shown", "").split())
+        typed = self.typed_in(data).items()
+        return {name: text for name, text in typed if name in touched or _mark(name, text) not in marks}
 
     def cards(self) -> list[tuple[Entry, list[forms.BoundField], forms.BoundField]]:
         return [

@@ -86,6 +86,10 @@ class Migration(migrations.Migration):
                 ("proposals", models.JSONField(default=dict, editable=False)),
                 ("problem", models.TextField(blank=True, help_text="Why it could not be read.")),
                 (
+                    "awaits_reading",
+                    models.BooleanField(default=False, help_text="It came after some terms were recorded."),
+                ),
+                (
                     "attachment",
                     models.OneToOneField(
                         on_delete=django.db.models.deletion.PROTECT, related_name="+", to="vendors.attachment"
@@ -560,6 +564,7 @@ class Migration(migrations.Migration):
                 ("warnings", models.JSONField(default=list, editable=False)),
                 ("imported_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("applied_at", models.DateTimeField(null=True)),
+                ("discarded_at", models.DateTimeField(null=True)),
                 ("added", models.JSONField(default=list)),
                 ("removed", models.JSONField(default=list)),
                 ("changed", models.JSONField(default=list)),
@@ -664,11 +669,15 @@ class Migration(migrations.Migration):
                 ("clause", models.CharField(blank=True, max_length=200, verbose_name="clause")),
                 ("wording", models.TextField(blank=True, verbose_name="wording")),
                 (
-                    "newest_document",
-                    models.PositiveBigIntegerField(
-                        default=0,
-                        editable=False,
-                        help_text="The id of the newest document that there was when it was read.",
+                    "weighed",
+                    models.JSONField(
+                        default=list, help_text="The ids of the documents whose proposal a person has seen."
+                    ),
+                ),
+                (
+                    "is_inherited",
+                    models.BooleanField(
+                        default=False, help_text="It follows the version that this one amends."
                     ),
                 ),
                 (

@@ -94,11 +94,14 @@ class Contract(Editable):
 
     @staticmethod
     def renewals(versions: Sequence["Contract"]) -> Iterator[tuple["Contract", date]]:
-        """Each version that no later one replaces in time, with the last day for giving notice."""
+        """Each with the last day for giving notice. A later version may never be signed, so it settles that
+        only if it starts by then."""
         for contract, successor in zip_longest(versions, versions[1:]):
-            if (day := contract.renews_on) and not (successor and (successor.starts_on - day).days <= 1):
+            if day := contract.renews_on:
                 notice = contract.stated.get(RENEWAL_NOTICE.key)
-                yield contract, day - timedelta(days=min(notice, 3650) if isinstance(notice, int) else 0)
+                last_day = day - timedelta(days=min(notice, 3650) if isinstance(notice, int) else 0)
+                if not successor or (successor.starts_on - last_day).days > 1:
+                    yield contract, last_day
 
     def proposals(self, key: str) -> list[tuple["ContractDocument", Proposal]]:
         return [(one, proposal) for one in self.current_documents if (proposal := one.proposal(key))]
@@ -113,6 +116,7 @@ class ContractDocument(models.Model):
     attachment = models.OneToOneField(Attachment, models.PROTECT, related_name="+")
     proposals = models.JSONField(default=dict, editable=False)
     problem = models.TextField(blank=True, help_text="Why it could not be read.")
+    awaits_reading = models.BooleanField(default=False, help_text="It came after some terms were recorded.")
 
     class Meta:
         ordering = ["pk"]
@@ -138,8 +142,11 @@ class Term(Editable):
     values = models.JSONField(default=dict)
     clause = models.CharField(_("clause"), max_length=NAME_LENGTH, blank=True)
     wording = models.TextField(_("wording"), blank=True)
-    newest_document = models.PositiveBigIntegerField(
-        default=0, editable=False, help_text="The id of the newest document that there was when it was read."
+    weighed = models.JSONField(
+        default=list, help_text="The ids of the documents whose proposal a person has seen."
+    )
+    is_inherited = models.BooleanField(
+        default=False, help_text="It follows the version that this one amends."
     )
     read_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
@@ -159,11 +166,11 @@ class Term(Editable):
 
     @cached_property
     def open_proposals(self) -> list[tuple[ContractDocument, Proposal]]:
-        """All until it is read. After that, what a later document says otherwise."""
+        """All until it is read. After that, what a document says otherwise that nobody has weighed."""
         return [
             (document, proposal)
             for document, proposal in self.contract.proposals(self.key)
-            if not self.is_read or (document.pk > self.newest_document and not self._agrees_with(proposal))
+            if not self.is_read or (document.pk not in self.weighed and not self._agrees_with(proposal))
         ]
 
     def _agrees_with(self, proposal: Proposal) -> bool:

@@ -1,7 +1,7 @@
 from datetime import date
 
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -47,6 +47,17 @@ class SubprocessorLink(Editable):
         return f"{self.provider} → {self.subprocessor}"
 
 
+class ListQuerySet(models.QuerySet["SubprocessorList"]):
+    def waiting(self) -> "ListQuerySet":
+        """Uploaded, and neither applied, discarded nor overtaken by one that was applied since."""
+        since = SubprocessorList.objects.filter(
+            provider=OuterRef("provider"),
+            applied_at__gte=OuterRef("imported_at"),
+            dated__gte=OuterRef("dated"),
+        )
+        return self.filter(~Exists(since), applied_at=None, discarded_at=None)
+
+
 class SubprocessorList(Editable):
     """A provider's list as it was imported. It changes no link until a person applies it."""
 
@@ -61,6 +72,7 @@ class SubprocessorList(Editable):
     warnings = models.JSONField(default=list, editable=False)
     imported_at = models.DateTimeField(default=timezone.now)
     applied_at = models.DateTimeField(null=True)
+    discarded_at = models.DateTimeField(null=True)
     added = models.JSONField(default=list)
     removed = models.JSONField(default=list)
     changed = models.JSONField(default=list)
@@ -69,6 +81,8 @@ class SubprocessorList(Editable):
     response_note = models.TextField(_("reasons, or how we objected"), blank=True)
     responded_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     responded_at = models.DateTimeField(null=True)
+
+    objects = ListQuerySet.as_manager()
 
     class Meta:
         ordering = ["-dated", "-pk"]

@@ -1,14 +1,15 @@
 """Between a spreadsheet's rows and typed answers. A cell that does not fit its type is kept as text."""
 
+import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from core.text import fold, some_of
+from core.text import fold, one_line, some_of
 from vendors.questions.spreadsheet import Row
 from vendors.topics import YES_OR_NO, Kind, Part, Topic, Value
 
-HEADINGS = ("ID", "Question", "Answer", "Explanation", "How to answer")
+HEADINGS = ("ID", "Question", "Answer", "Explanation", "How to answer", "As sent")
 _CLOSED_QUESTION = re.compile(
     r"(?:^|[,.)] )(?:do|does|did|is|are|was|were|can|could|will|would|has|have)\b[^?]*\?", re.I
 )
@@ -47,6 +48,24 @@ def _is_closed(question: str) -> bool:
 
 
 def rows_for(question: Topic, reply: Reply, asked: Mapping[int, str]) -> Iterator[tuple[str, ...]]:
+    """The marks let a file that comes back late change only the cells that were edited."""
+    for row in _rows_for(question, reply, asked):
+        yield *row, f"{_mark(row[2])} {_mark(row[3])}"
+
+
+def _mark(cell: str) -> str:
+    return "k" + hashlib.sha256(one_line(cell).encode()).hexdigest()[:6]
+
+
+def _edited(row: Row) -> Row:
+    answer_mark, _space, notes_mark = row.as_sent.partition(" ")
+    return row._replace(
+        answer=row.answer * (_mark(row.answer) != answer_mark),
+        notes=row.notes * (_mark(row.notes) != notes_mark),
+    )
+
+
+def _rows_for(question: Topic, reply: Reply, asked: Mapping[int, str]) -> Iterator[tuple[str, ...]]:
     def cell(part: Part) -> str:
         return part.as_cell(reply.values[part.key]) if part.key in reply.values else ""
 
@@ -62,12 +81,12 @@ def rows_for(question: Topic, reply: Reply, asked: Mapping[int, str]) -> Iterato
 
 
 def replies_in(rows: Sequence[Row], questions: Sequence[Topic]) -> tuple[dict[str, Reply], list[str]]:
-    """The replies that are not blank, by question, and warnings."""
+    """By question, for those with a filled cell. Also gives warnings."""
     places = {question.key.lower(): (question, _only_part(question)) for question in questions}
     places |= {f"{one.key}.{part.key}".lower(): (one, part) for one in questions for part in one.parts}
     replies: dict[str, Reply] = {}
     unknown, unfit = [], []
-    for row in (row for row in rows if row.answer or row.notes):
+    for row in (_edited(row) for row in rows if row.answer or row.notes):
         key, _, follow_up = row.id.lower().partition(".follow_up_")
         question, part = places.get(key, (None, None))
         # Plain numbers are any spreadsheet's IDs, so only the words can show that it is the same question.

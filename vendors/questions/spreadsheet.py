@@ -28,6 +28,7 @@ _HEADINGS = {
             "Details",
         ),
     ),
+    "as_sent": ("As sent",),
     "Yes": ("Yes",),
     "No": ("No",),
     "Not applicable": ("Not Applicable", "N/A"),
@@ -51,6 +52,8 @@ class Row(NamedTuple):
     question: str
     answer: str = ""
     notes: str = ""
+    as_sent: str = ""
+    """In a file that we made, a mark of what its two cells held."""
 
 
 @dataclass
@@ -127,7 +130,9 @@ def _rows_of(sheet: Sheet) -> Iterator[Row]:
         notes = [*(row[box] for box in ticked if len(row[box]) > len(box)), row.get("notes", "")]
         notes += [f"{heading}: {cells[at]}" for at, heading in further.items() if any(cells[at : at + 1])]
         key = re.sub(r"[^\w.&-]", "", code)[:60].strip(".") or f"{count}"
-        yield Row(key, one_line(row["question"]), answer, "\n".join(filter(None, notes)))
+        yield Row(
+            key, one_line(row["question"]), answer, "\n".join(filter(None, notes)), row.get("as_sent", "")
+        )
 
 
 def _as_headings(named: dict[str, int], cells: list[str], columns: dict[str, int]) -> dict[str, int] | None:

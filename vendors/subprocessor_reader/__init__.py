@@ -19,14 +19,15 @@ DETAIL_LIMIT = 2000
 # The first pattern that a heading matches names its column.
 _COLUMNS = {
     "cookies": r"cookie|expir",
-    "other": r"parent|corporate|headquarter|transfer|mechanism|safeguard|website|url|link|contact|date(?!n)",
-    "locations": r"location|countr|region|where|residency",
+    "seat": r"parent|corporate|headquarter",
+    "locations": r"location|countr|region|where|residency|datacent(?:er|re)|hostedin",
+    "other": r"transfer|mechanism|safeguard|website|url|link|contact|date(?!n)",
     "purpose": r"purpose|description|activit|nature|function|whatthey|category|subjectmatter|role|use$|type$",
     "name": r"sub(?:processor|contractor)s?(?:legal|company|entity|name)*$|^(?:third(?:party)?)?processors?$",
     "service": r"service(?!provider)|product",
     "company": r"entity|company|vendor|supplier|provider|^name$|organi[sz]ation|affiliate|thirdparty",
 }
-_NO_COMPANY = re.compile(r"^\W|^\s*$|\b\d+\b|@|://|^www\.|^[a-z]+ [a-z]|.{80}")
+_NO_COMPANY = re.compile(r"^\W|^\s*$|\b\d+\b|@|://|^www\.|^[a-z]+ [a-z]|.{80}|(?i:policy|website)")
 _REMARK = re.compile(r"\(([^()]*)\)")
 _OTHER_NAME = re.compile(r"(?:,? |^)(?:a\.?k\.?a\.?|d\.?/?b\.?/?a\.?|formerly|trading as) ", re.I)
 
@@ -73,6 +74,10 @@ def read_subprocessors(content: bytes, *, provider_names: Sequence[str]) -> Foun
             "or Name. For plain names, write Subprocessor on the first line and one name on each of the rest."
         )
     found.entries = list(by_name.values())
+    if unplaced := [entry.name for entry in found.entries if not entry.locations]:
+        found.warnings.append(
+            f"No location was read for these, so any recorded one stays: {some_of(unplaced)}."
+        )
     return found
 
 

@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Callable, Sequence
-from html.parser import HTMLParser
 from typing import NamedTuple
 
 from core.disk import MEGABYTE, check_size
@@ -12,10 +11,10 @@ from core.errors import Refused
 from core.tabular import workbook
 from core.tabular.reader import fill_merged, read_sheets, unescaped
 from core.text import clean, decode, one_line
+from vendors.subprocessor_reader.html_tables import read_html
 
 SIZE_LIMIT = 5 * MEGABYTE
 ROW_LIMIT = 10_000
-LONGEST_SPAN = 100
 
 Table = list[list[str]]
 
@@ -41,9 +40,9 @@ def tables_in(content: bytes, *, known_headings: Callable[[list[str]], int]) -> 
         raise Refused("A PDF's table cannot be read reliably. Copy it into a spreadsheet, and import that.")
     if not content.startswith(workbook.SIGNATURES):
         text = decode(content)
-        page = _html_page(text)
-        if tables := [*page.tables, *_markdown_tables(text)]:
-            return Page(tables, [*page.list_items, *map(plain, _BULLET.findall(text))])
+        tables, list_items = read_html(text)
+        if tables := [*tables, *_markdown_tables(text)]:
+            return Page(tables, [*list_items, *map(plain, _BULLET.findall(text))])
         if text.lstrip().startswith("<"):
             raise Refused("The page holds no table. Copy the list from your browser, and paste it instead.")
     sheets = read_sheets(content, known_headings=known_headings, row_limit=ROW_LIMIT)
@@ -80,79 +79,3 @@ def _markdown_tables(text: str) -> list[Table]:
 def _markdown_cell(cell: str) -> str:
     lines = _LINE_BREAK.split(cell.replace("\\|", "|"))
     return "\n".join(filter(None, map(plain, lines)))
-
-
-class _TableParser(HTMLParser):
-    BREAKS = {"br", "p", "li", "div"}
-    HIDDEN = {"script", "style", "sup", "svg"}
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.tables: list[Table] = []
-        self.spans: dict[int, int] = {}
-        """By column, how many more rows the cell above covers."""
-        self.list_items: list[str] = []
-        self.in_cell = self.in_item = self.in_link = self.is_hidden = self.is_wide = False
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag == "table":
-            self.drop_title()
-            self.tables.append([])
-            self.spans, self.in_cell = {}, False
-        elif tag == "tr" and self.tables:
-            self.drop_title()
-            self.tables[-1].append([])
-            self.in_cell = False
-        elif tag in ("td", "th") and self.tables and self.tables[-1]:
-            self._open_cell(dict(attrs).get("rowspan") or "")
-            self.is_wide = self.is_wide or dict(attrs).get("colspan", "1") != "1"
-        elif tag in self.BREAKS and self.in_cell:
-            self.tables[-1][-1][-1] += "\n"
-        elif tag == "li":
-            self.list_items.append("")
-            self.in_item = True
-        self.in_link = self.in_link or tag == "a"
-        self.is_hidden = self.is_hidden or tag in self.HIDDEN
-
-    def drop_title(self) -> None:
-        """A row that is one wide cell heads a section."""
-        if self.is_wide and len(self.tables[-1][-1]) == 1:
-            self.tables[-1].pop()
-        self.is_wide = False
-
-    def _open_cell(self, rowspan: str) -> None:
-        *above, row = self.tables[-1][-2:]
-        while self.spans.get(len(row)):
-            self.spans[len(row)] -= 1
-            row.append("".join(above[0][len(row) : len(row) + 1]) if above else "")
-        if rowspan.isdecimal() and len(rowspan) < 4:
-            self.spans[len(row)] = max(0, min(int(rowspan), LONGEST_SPAN) - 1)
-        row.append("")
-        self.in_cell = True
-
-    def handle_endtag(self, tag: str) -> None:
-        self.in_cell = self.in_cell and tag not in ("td", "th", "tr", "table")
-        self.in_item = self.in_item and tag not in ("li", "ul", "ol")
-        self.in_link = self.in_link and tag != "a"
-        self.is_hidden = self.is_hidden and tag not in self.HIDDEN
-
-    def handle_data(self, data: str) -> None:
-        if self.in_cell and not self.is_hidden:
-            self.tables[-1][-1][-1] += re.sub(r"\s+", " ", data)
-        elif self.in_item and not self.in_link and not self.is_hidden:
-            self.list_items[-1] += data
-
-
-def _html_page(text: str) -> Page:
-    if not re.search(r"<table\b", text, re.I):
-        return Page([])
-    parser = _TableParser()
-    parser.feed(text)
-    parser.close()
-    parser.drop_title()
-    tables = [[list(map(_tidy, row)) for row in table if row] for table in parser.tables if any(table)]
-    return Page(tables, list(filter(None, map(one_line, parser.list_items))))
-
-
-def _tidy(cell: str) -> str:
-    return "\n".join(filter(None, map(one_line, clean(cell).split("\n"))))

@@ -70,6 +70,12 @@ class OnContract(Guarded):
             raise Http404
         return self.contract.term(self.kwargs["key"])
 
+    @property
+    def shown(self) -> list[int]:
+        """The documents whose proposals the page showed."""
+        posted = self.request.POST.getlist("shown")
+        return [one.pk for one in self.contract.current_documents if str(one.pk) in posted]
+
     def back_url(self) -> str:
         return self.contract.get_absolute_url() + (f"#{self.term.key}" if "key" in self.kwargs else "")
 
@@ -124,15 +130,28 @@ class AcceptProposal(OnContract, Button):
         contracts.accept_proposal(self.document, self.term.key, actor=self.user)
 
 
+class ConfirmDocument(OnContract, Button):
+    def perform(self) -> None:
+        contracts.confirm_read(self.document, actor=self.user)
+
+
+class KeepTerm(OnContract, Button):
+    def perform(self) -> None:
+        contracts.keep_term(self.contract, self.term.key, weighed=self.shown, actor=self.user)
+
+
 class NotStated(OnContract, Button):
     def perform(self) -> None:
         version = None if self.term.pk and not self.term.is_read else 0
         values = {"state": Term.State.NOT_STATED}
-        contracts.read_term(self.contract, self.term.key, values, version=version, actor=self.user)
+        contracts.read_term(
+            self.contract, self.term.key, values, weighed=self.shown, version=version, actor=self.user
+        )
 
 
 class ReadTerm(OnContract, ActionPage[forms.TermForm]):
     form_class = forms.TermForm
+    template_name = "vendors/term.html"
     done_message = ""
 
     def load(self) -> None:
@@ -144,7 +163,12 @@ class ReadTerm(OnContract, ActionPage[forms.TermForm]):
 
     def perform(self, form: forms.TermForm) -> None:
         contracts.read_term(
-            self.contract, self.term.key, form.values, version=form.version_seen, actor=self.user
+            self.contract,
+            self.term.key,
+            form.values,
+            weighed=self.shown,
+            version=form.version_seen,
+            actor=self.user,
         )
 
 

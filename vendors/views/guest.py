@@ -65,10 +65,7 @@ class Answering(GuestView):
     def take(self, request: HttpRequest) -> HttpResponse:
         invitation, form = self.invitation, self.form()
         shown = form.typed_in(request.POST)
-        # The script says which inputs were used, so that the rest cannot undo a colleague's typing.
-        touched = request.POST["touched"].split() if "touched" in request.POST else shown
-        typed = {name: text for name, text in shown.items() if name in touched}
-        invitations.save_draft(invitation, typed, unchanged=form.unchanged)
+        invitations.save_draft(invitation, form.edited_in(request.POST), unchanged=form.unchanged)
         invitation.questionnaire.refresh_from_db()
         if evidence_id := _number(request.POST.get("remove", "")):
             invitations.detach(invitation, evidence_id)

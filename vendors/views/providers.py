@@ -3,7 +3,7 @@ from functools import cached_property
 from typing import Any, ClassVar, cast, get_args
 
 from django.contrib import messages
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Model, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -92,8 +92,8 @@ class ProviderHistory(History):
 
     def subjects(self, record: Provider) -> list[QuerySet[Any]]:
         ours = Provider.objects.filter(Q(pk=record.pk) | Q(merged_into=record))
-        kinds = (*get_args(Part), Contract, Questionnaire, SubprocessorList)
-        return [ours, *(kind._default_manager.filter(provider__in=ours) for kind in kinds)]
+        kinds: tuple[type[Model], ...] = (*get_args(Part), Contract, Questionnaire, SubprocessorList)
+        return [ours, *(kind._default_manager.filter(Q(provider__in=ours)) for kind in kinds)]
 
 
 class MergeProvider(ActionPage[forms.MergeForm]):
@@ -104,7 +104,9 @@ class MergeProvider(ActionPage[forms.MergeForm]):
         "Its names, flows, contracts and other records pass to the provider that you choose. What was "
         "recorded under this name stays in the history."
     )
-    warning = _("A merge cannot be undone.")
+    warning = _(
+        "A merge cannot be undone. It reopens approvals, and the answers of the latest questionnaire count."
+    )
     submit_label = _("Merge")
     done_message = _("Merged.")
 

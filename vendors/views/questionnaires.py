@@ -18,7 +18,7 @@ from core.tabular.writer import Listing
 from core.templatetags.display import ROWS_ON_A_PAGE
 from core.views.base import ActionPage, Button, Guarded, Page, download_table
 from core.views.history import History
-from vendors.actions import invitations, questionnaires
+from vendors.actions import invitations, questionnaires, revoking
 from vendors.entries import Entry, entries_of
 from vendors.forms import questionnaires as forms
 from vendors.forms.answers import ResearchForm
@@ -152,7 +152,7 @@ class Invite(OnQuestionnaire, ActionPage[forms.InvitationForm]):
 
 class Revoke(OnQuestionnaire, Button):
     def perform(self) -> None:
-        invitations.revoke(self.questionnaire, actor=self.user)
+        revoking.revoke(self.questionnaire, actor=self.user)
 
 
 class Spreadsheet(OnQuestionnaire):

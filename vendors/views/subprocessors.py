@@ -8,9 +8,9 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.access import Permission
-from core.views.base import ActionPage, Guarded, Page
+from core.views.base import ActionPage, Button, Guarded, Page
 from vendors import subprocessors
-from vendors.actions.subprocessors import apply_list, read_list, respond
+from vendors.actions.subprocessors import apply_list, discard_list, read_list, respond
 from vendors.forms import subprocessors as forms
 from vendors.models import SubprocessorList
 from vendors.views.base import OnProvider
@@ -27,6 +27,7 @@ class Subprocessors(OnProvider, Page):
             "links": current,
             "former": links.exclude(pk__in=current),
             "lists": self.provider.subprocessor_lists.exclude(applied_at=None).defer("entries"),
+            "waiting": self.provider.subprocessor_lists.all().waiting().defer("entries"),
             "chains": subprocessors.chains_below(self.provider),
             "own_companies": subprocessors.own_companies(self.provider),
         }
@@ -90,6 +91,13 @@ class ApplyList(OnList, ActionPage[forms.ApplyForm]):
     def perform(self, form: forms.ApplyForm) -> str:
         apply_list(self.listing, **form.values, actor=self.user)
         return self.listing.get_absolute_url()
+
+
+class DiscardList(OnList, Button):
+    permission = Permission.CONTRIBUTE
+
+    def perform(self) -> None:
+        discard_list(self.listing, actor=self.user)
 
 
 class Respond(OnList, ActionPage[forms.ResponseForm]):

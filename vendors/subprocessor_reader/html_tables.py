@@ -1,0 +1,119 @@
+"""A page's tables as a browser lays them out, and the list items beside them."""
+
+import re
+from dataclasses import dataclass
+from html.parser import HTMLParser
+
+from core.text import clean, one_line
+
+LONGEST_SPAN = 100
+WIDEST_ROW = 50
+_ROLES = {"table": "table", "grid": "table", "row": "tr", "columnheader": "th"}
+_ROLES |= dict.fromkeys(("cell", "gridcell", "rowheader"), "td")
+_BREAKS = {"br", "p", "li", "div"}
+_HIDDEN = {"script", "style", "sup", "svg", "nav", "footer"}
+_CHIP = "\x00"
+
+
+@dataclass
+class _Cell:
+    is_heading: bool
+    rows: int
+    columns: int
+    text: str = ""
+
+    def tidy(self) -> str:
+        """Spans that touch are separate words where a capital follows a small letter."""
+        text = re.sub(f"(?<=[a-z]){_CHIP}+(?=[A-Z])", " ", self.text)
+        return "\n".join(filter(None, map(one_line, clean(text.replace(_CHIP, "")).split("\n"))))
+
+
+class _Parser(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.tables: list[list[list[_Cell]]] = []
+        self.list_items: list[str] = []
+        self.cell: _Cell | None = None
+        self.cell_tag = self.hidden_by = ""
+        self.depth = 0
+        """How many elements like the cell's own are open within it."""
+        self.in_item = False
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        given = dict(attrs)
+        role = _ROLES.get(given.get("role") or "", tag)
+        if self.hidden_by or tag in _HIDDEN:
+            self.hidden_by = self.hidden_by or tag
+        elif role == "table":
+            self.tables.append([])
+            self.cell = None
+        elif role == "tr" and self.tables:
+            self.tables[-1].append([])
+            self.cell = None
+        elif role in ("td", "th") and self.tables and self.tables[-1]:
+            self.cell = _Cell(role == "th", _span(given.get("rowspan")), _span(given.get("colspan")))
+            self.cell_tag, self.depth = tag, 0
+            self.tables[-1][-1].append(self.cell)
+        elif self.cell:
+            self.depth += tag == self.cell_tag
+            alt = re.sub(r"\b(?:logo|flag(?: of)?|icon)\b", "", given.get("alt") or "", flags=re.I)
+            self.cell.text += "\n" if tag in _BREAKS else f"\n{alt}\n" if alt else _CHIP * (tag == "span")
+        elif tag == "li":
+            self.list_items.append("")
+            self.in_item = True
+
+    def handle_endtag(self, tag: str) -> None:
+        if self.hidden_by:
+            self.hidden_by = "" if tag == self.hidden_by else self.hidden_by
+        elif tag in ("tr", "table") or (tag == self.cell_tag and not self.depth):
+            self.cell = None
+        elif tag == self.cell_tag:
+            self.depth -= 1
+        if self.cell and tag in _BREAKS:
+            self.cell.text += "\n"
+        self.in_item = self.in_item and tag not in ("li", "ul", "ol")
+
+    def handle_data(self, data: str) -> None:
+        if self.cell and not self.hidden_by:
+            self.cell.text += re.sub(r"\s+", " ", data)
+        elif self.in_item and not self.hidden_by:
+            self.list_items[-1] += data
+
+
+def read_html(text: str) -> tuple[list[list[list[str]]], list[str]]:
+    if not re.search(r"<table\b|role=.?(?:table|grid)", text, re.I):
+        return [], []
+    parser = _Parser()
+    parser.feed(text)
+    parser.close()
+    tables = [_grid(rows) for rows in parser.tables]
+    return [table for table in tables if table], list(filter(None, map(one_line, parser.list_items)))
+
+
+def _span(value: str | None) -> int:
+    return max(1, min(int(value), LONGEST_SPAN)) if value and value.isdecimal() and len(value) < 5 else 1
+
+
+def _grid(rows: list[list[_Cell]]) -> list[list[str]]:
+    """A cell fills every place that it spans. Headings on several rows become one row."""
+    grid: list[list[str]] = []
+    reaching: dict[int, tuple[str, int]] = {}
+    in_headings = False
+    for number, cells in enumerate(rows):
+        placed = {at: text for at, (text, last_row) in reaching.items() if last_row >= number}
+        at = 0
+        for cell in cells[:WIDEST_ROW]:
+            while at in placed:
+                at += 1
+            text = cell.tidy()
+            for column in range(at, min(at + cell.columns, WIDEST_ROW)):
+                placed[column], reaching[column] = text, (text, number + cell.rows - 1)
+        row = [placed.get(column, "") for column in range(max(placed, default=-1) + 1)]
+        if not any(row) or (len(cells) == 1 and cells[0].columns > 1):
+            continue  # One wide cell is a section's title.
+        is_headings = all(cell.is_heading for cell in cells)
+        if is_headings and in_headings and len(row) == len(grid[-1]):
+            row = [one if one == two else f"{one} {two}" for one, two in zip(grid.pop(), row, strict=True)]
+        in_headings = is_headings
+        grid.append(row)
+    return grid
