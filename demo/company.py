@@ -14,6 +14,7 @@ from core.models import LegalEntity, Responsibility, User
 from demo.vendors import review_vendors
 from incidents.actions import decisions, opening
 from notices.actions import reading as notices
+from notices.actions.receiving import ingest
 from register.actions.features import attest_complete, check_control
 from register.actions.importing import REGISTER
 from register.actions.importing_customers import CUSTOMERS
@@ -53,7 +54,7 @@ def build_once() -> None:
     _fill_register(lead)
     review_vendors(lead)
     _open_incident_mid_clock(lead)
-    notices.ingest(_read("waiting_notice.md"), received_at=timezone.now() - timedelta(minutes=40), actor=lead)
+    ingest(_read("waiting_notice.md"), received_at=timezone.now() - timedelta(minutes=40), actor=lead)
 
 
 def _read(name: str) -> bytes:
@@ -96,7 +97,7 @@ def _open_incident_mid_clock(lead: User) -> None:
     received_at = timezone.now().replace(second=0, microsecond=0) - timedelta(hours=31)
     start, end = (f"{received_at - timedelta(days=days):%d %B %Y}".lstrip("0") for days in (12, 3))
     text = _read("incident_notice.txt").decode().format(start=start, end=end)
-    notice = notices.ingest(text.encode(), received_at=received_at, actor=lead).notice
+    notice = ingest(text.encode(), received_at=received_at, actor=lead)[0].notice
     notices.confirm_reading(notice, notice.reading.as_values(), reading_seen=notice.reading.pk, actor=lead)
     incident = opening.open_from_notice(notice, actor=lead)
     decisions.confirm_awareness(

@@ -1,13 +1,16 @@
+from datetime import date
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from core.audit.history import in_words
 from core.fields import FileContentField, ListField, MomentField
 from core.forms import Form, MergingForm, field_for, reason_field
 from core.tabular.cells import LARGEST_NUMBER, known
+from core.templatetags.display import when
 from notices.formats import SIZE_LIMIT
-from notices.models import Reading
+from notices.models import Notice, Reading
 from notices.templatetags.verdicts import LABELS
 from vendors.forms.providers import ProviderNameField
 
@@ -18,7 +21,7 @@ class NoticeForm(Form):
         label=_("Or upload it"),
         required=False,
         limit=SIZE_LIMIT,
-        help_text=_("Text, Markdown, HTML, .eml or PDF."),
+        help_text=_("Text, Markdown, HTML, .eml, PDF, a feed, or a CSAF or OSV advisory."),
     )
     received_at = MomentField(
         label=_("When did it reach us?"),
@@ -70,16 +73,20 @@ class ReadingForm(MergingForm):
         help_text=_("Quote the notice. Once you confirm it, this rules out every flow."),
     )
 
-    def __init__(self, *args: Any, reading: Reading, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, notice: Notice, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.reading = reading
-        self.initial = {**reading.as_values(), "reading_seen": reading.pk}
+        self.newest = notice.newest_reading
+        self.initial = {**notice.reading.as_values(), "reading_seen": self.newest.pk}
 
     def rows(self) -> list[tuple[forms.BoundField, list[str], str]]:
         """Each field, with the sentences that its proposal came from and the reader's note."""
-        evidence, notes = self.reading.evidence, self.reading.notes
+        notes = dict(self.newest.notes)
+        for name, value in self.newest.as_values().items():
+            if value != self.initial[name]:
+                shown = when(value) if isinstance(value, date) else in_words(value)
+                notes[name] = _("The new wording suggests: %s") % (shown or _("blank"))
         return [
-            (field, evidence.get(field.name, []), notes.get(field.name, ""))
+            (field, self.newest.evidence.get(field.name, []), notes.get(field.name, ""))
             for field in self.visible_fields()
         ]
 

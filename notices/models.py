@@ -1,5 +1,6 @@
 from dataclasses import fields
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from django.db import models
@@ -11,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from core.models import Deadline, User
 from core.models.base import NAME_LENGTH, BoundField, DerivedKey
 from core.text import name_key
+from notices.differences import Changes, changes
 from notices.scope import Direction, Scope
 from register.models import FlowPeriod
 from vendors.models import Provider
@@ -21,12 +23,16 @@ class Notice(models.Model):
         WAITING = "waiting", _("Awaiting a decision")
         INCIDENT = "incident", _("Incident opened")
         NOT_AFFECTED = "not_affected", _("Not affected")
+        FILED = "filed", _("Filed: not about security")
 
-    identity = models.CharField(max_length=64, unique=True, help_text="The hash of its words.")
+    identity = models.CharField(
+        max_length=64, unique=True, help_text="The hash of its source and ID, or else of its words."
+    )
     title = models.CharField(max_length=NAME_LENGTH)
-    text = models.TextField()
-    original = models.CharField(max_length=64, help_text="The SHA-256 of the file that it came in.")
+    text = models.TextField(help_text="That of its newest revision.")
+    published_at = models.DateTimeField(null=True)
     received_at = models.DateTimeField()
+    is_revision_unchecked = models.BooleanField(default=False, help_text="It came after a person had acted.")
     status = models.CharField(max_length=20, choices=Status, default=Status.WAITING)
     deadline = models.OneToOneField(Deadline, models.PROTECT, null=True, related_name="+")
     search_text = DerivedKey(method="derive_search_text")
@@ -48,6 +54,31 @@ class Notice(models.Model):
     def reading(self) -> "Reading":
         """The newest reading that a person confirmed or, failing that, the newest proposal."""
         return max(self.readings.all(), key=lambda reading: (reading.is_confirmed, reading.pk))
+
+    @property
+    def newest_reading(self) -> "Reading":
+        """After a revision it is a proposal, which never takes the place of a confirmed one."""
+        return self.readings.latest("pk")
+
+    def changes(self) -> list[tuple["Revision", Changes]]:
+        """The newest first."""
+        return [(new, changes(old.text, new.text)) for old, new in pairwise(self.revisions.all())][::-1]
+
+
+class Revision(models.Model):
+    """One wording of a notice. The first is as it arrived."""
+
+    notice = models.ForeignKey(Notice, models.PROTECT, related_name="revisions")
+    text = models.TextField()
+    original = models.CharField(max_length=64, help_text="The SHA-256 of the file that it came in.")
+    updated_at = models.DateTimeField(null=True, help_text="As its publisher gives it.")
+    received_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return str(self.notice)
 
 
 class Reading(models.Model):

@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from notices.actions.reading import Ingested
+from notices.actions.receiving import Ingested
 from notices.exposure.result import Line
 from notices.models import Reading
 

@@ -1,3 +1,4 @@
+from collections import Counter
 from functools import cached_property, partial
 from typing import Any
 
@@ -13,7 +14,8 @@ from core.listing import ListPage
 from core.views.base import ActionPage, Guarded, Page
 from notices import forms, timeline
 from notices.actions import triage
-from notices.actions.reading import confirm_reading, correct_receipt, ingest
+from notices.actions.reading import confirm_reading, correct_receipt
+from notices.actions.receiving import ingest
 from notices.customers import CustomerLine, affected_customers, with_details
 from notices.exposure.result import Verdict
 from notices.loading import exposure_of
@@ -46,14 +48,24 @@ class AddNotice(ActionPage[forms.NoticeForm]):
 
     def perform(self, form: forms.NoticeForm) -> str:
         values = form.cleaned_data
-        ingested = ingest(
+        results = ingest(
             form.content,
             provider=values["provider"],
             received_at=values["received_at"],
             actor=self.user,
         )
+        if len(results) != 1:
+            counts = Counter(one.status for one in results)
+            summary = _("The feed's entries: %(new)d new, %(updated)d updated, %(unchanged)d unchanged.")
+            messages.info(
+                self.request, summary % {name: counts[name] for name in ("new", "updated", "unchanged")}
+            )
+            return self.back_url()
+        (ingested,) = results
         if ingested.status != "new":
-            updated = _("We already had this notice, and took in its provider or earlier time of receipt.")
+            updated = _(
+                "We already had this notice, and took in its new wording, provider or earlier receipt."
+            )
             messages.info(
                 self.request, updated if ingested.status == "updated" else _("We already have this notice.")
             )
@@ -121,7 +133,7 @@ class ConfirmReading(OnNotice, ActionPage[forms.ReadingForm]):
     done_message = _("The reading is confirmed.")
 
     def form_arguments(self) -> dict[str, Any]:
-        return {"reading": self.notice.reading}
+        return {"notice": self.notice}
 
     def perform(self, form: forms.ReadingForm) -> None:
         seen = form.cleaned_data["reading_seen"]

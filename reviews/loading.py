@@ -194,8 +194,9 @@ def _past_notices(provider: Provider) -> list[plain.PastNotice]:
             notice.received_at,
             notice.reading.window_start,
             notice.reading.window_end,
-            disclosures.get(notice.pk, plain.Disclosure()),
+            disclosure._replace(published=disclosure.published or notice.published_at),
             notice.get_absolute_url(),
         )
         for notice in notices
+        for disclosure in [disclosures.get(notice.pk, plain.Disclosure())]
     ]

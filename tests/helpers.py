@@ -11,6 +11,8 @@ from core.reminders import outbox
 from core.reminders.sweep import sweep
 from core.tabular.reader import Choices
 from notices.actions import reading as notices
+from notices.actions import receiving, triage
+from notices.loading import exposure_of
 from register.actions.importing import REGISTER as IMPORTER
 from register.actions.importing_customers import CUSTOMERS
 from register.models import FlowPeriod
@@ -56,12 +58,17 @@ def body(response):
 
 
 def ingest(text=NOTICE, **options):
-    return notices.ingest(text.encode(), actor=SYSTEM, **options).notice
+    return receiving.ingest(text.encode(), actor=SYSTEM, **options)[0].notice
 
 
 def confirm(notice, person, **corrections):
     values = notice.reading.as_values() | corrections
     notices.confirm_reading(notice, values, reading_seen=notice.reading.pk, actor=person)
+
+
+def dismiss(notice, lead):
+    seen = exposure_of(notice.reading).fingerprint
+    triage.decide_not_affected(notice, reason="Not our model", exposure_seen=seen, actor=lead)
 
 
 def upload(name, content):

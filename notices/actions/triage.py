@@ -43,6 +43,8 @@ def decide_not_affected(notice: Notice, *, reason: str, exposure_seen: str, acto
         notice = Notice.objects.get(pk=notice.pk)
         if notice.status != Notice.Status.WAITING:
             raise Refused(_("This notice has already been decided."))
+        if notice.is_revision_unchecked:
+            raise Refused(_("The notice has been revised. Check its reading again first."))
         if not notice.reading.is_confirmed:
             raise Refused(_("Confirm the reading first: this decision rests on it."))
         exposure = exposure_of(notice.reading)
@@ -83,14 +85,29 @@ def recheck_decisions(actor: Actor) -> None:
         log.announce(hooks.exposure_may_have_changed)
 
 
+def follow_confirmation(notice: Notice) -> None:
+    """Part of confirming a reading, which also answers any revision."""
+    notice.is_revision_unchecked = False
+    if notice.status == Notice.Status.FILED and notice.reading.is_security:
+        notice.status = Notice.Status.WAITING
+    notice.save(update_fields=["is_revision_unchecked", "status"])
+    if notice.status == Notice.Status.WAITING:
+        await_decision(notice)
+    else:
+        _settle(notice, Notice.Status(notice.status))
+
+
 def await_decision(notice: Notice, *, since: datetime | None = None) -> None:
-    is_awaited = notice.status == Notice.Status.WAITING and notice.reading.is_security
+    is_revised = notice.is_revision_unchecked
+    is_awaited = is_revised or (notice.status == Notice.Status.WAITING and notice.reading.is_security)
     if not is_awaited or (notice.deadline and not notice.deadline.closed_at):
         return
     starts_at = since or notice.received_at
     notice.deadline = deadlines.open_deadline(
         reference=notice.reference,
-        task=str(_("Triage a provider's security notice")),
+        task=str(
+            _("Check a revised security notice") if is_revised else _("Triage a provider's security notice")
+        ),
         link=notice.get_absolute_url(),
         responsibility=Responsibility.READ_NOTICES,
         starts_at=starts_at,
@@ -104,5 +121,5 @@ def await_decision(notice: Notice, *, since: datetime | None = None) -> None:
 def _settle(notice: Notice, status: Notice.Status) -> None:
     notice.status = status
     notice.save(update_fields=["status"])
-    if notice.deadline and not notice.deadline.closed_at:
+    if notice.deadline and not notice.deadline.closed_at and not notice.is_revision_unchecked:
         deadlines.close(notice.deadline)

@@ -28,15 +28,20 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "identity",
-                    models.CharField(help_text="The hash of its words.", max_length=64, unique=True),
+                    models.CharField(
+                        help_text="The hash of its source and ID, or else of its words.",
+                        max_length=64,
+                        unique=True,
+                    ),
                 ),
                 ("title", models.CharField(max_length=200)),
-                ("text", models.TextField()),
-                (
-                    "original",
-                    models.CharField(help_text="The SHA-256 of the file that it came in.", max_length=64),
-                ),
+                ("text", models.TextField(help_text="That of its newest revision.")),
+                ("published_at", models.DateTimeField(null=True)),
                 ("received_at", models.DateTimeField()),
+                (
+                    "is_revision_unchecked",
+                    models.BooleanField(default=False, help_text="It came after a person had acted."),
+                ),
                 (
                     "status",
                     models.CharField(
@@ -44,6 +49,7 @@ class Migration(migrations.Migration):
                             ("waiting", "Awaiting a decision"),
                             ("incident", "Incident opened"),
                             ("not_affected", "Not affected"),
+                            ("filed", "Filed: not about security"),
                         ],
                         default="waiting",
                         max_length=20,
@@ -131,6 +137,35 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Revision",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("text", models.TextField()),
+                (
+                    "original",
+                    models.CharField(help_text="The SHA-256 of the file that it came in.", max_length=64),
+                ),
+                ("updated_at", models.DateTimeField(help_text="As its publisher gives it.", null=True)),
+                ("received_at", models.DateTimeField()),
+                (
+                    "notice",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="revisions",
+                        to="notices.notice",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
         ),
         migrations.CreateModel(
             name="VerdictOverride",

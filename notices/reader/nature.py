@@ -18,7 +18,7 @@ _SECURITY = cues.any_of(
 )
 _OUTAGE = cues.any_of(
     r"outage|downtime|unavailab\w+|degrad\w+|latency|time-?outs?|(?:elevated|increased) (?:\w+ )?error\w*",
-    r"error rates?|maintenance|restored|failed|failures?",
+    r"error rates?|maintenance|restored|failed|failures?|slow(?:ness)?|delays|disruptions?",
 )
 _ACCOUNT_DATA = cues.any_of(
     r"credentials?|passwords?|secrets?|(?:api|access|licen[cs]e|secret) keys?",

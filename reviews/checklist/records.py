@@ -180,7 +180,7 @@ def notices(dossier: Dossier) -> Iterator[Item]:
 
 
 def _time_to_disclose(notice: PastNotice) -> str:
-    """When we received it stands in until an incident records when it was published."""
+    """When we received it stands in where it is not known when it was published."""
     knew, published = notice.disclosure
     told, verb = (published, "Published") if published else (notice.received, "Received")
     events = (("the provider knew", knew), ("it ended", notice.ended), ("it began", notice.began))

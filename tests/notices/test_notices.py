@@ -10,12 +10,11 @@ from django.utils import timezone
 from core import files, pdf
 from core.access import SYSTEM
 from core.errors import Refused
-from notices.actions import reading as actions
-from notices.actions import triage
+from notices.actions import receiving
 from notices.loading import exposure_of
 from notices.models import Notice
 from register.models import FlowPeriod
-from tests.helpers import NOTICE, REGISTER, confirm, form_data, ingest, load, remind, submit
+from tests.helpers import NOTICE, REGISTER, confirm, dismiss, form_data, ingest, load, remind, submit
 from vendors.actions.parts import save_link
 from vendors.models import Provider, SubprocessorLink
 
@@ -39,11 +38,11 @@ def as_html():
 
 
 def assert_is_read(content):
-    notice = actions.ingest(content, actor=SYSTEM).notice
+    notice = receiving.ingest(content, actor=SYSTEM)[0].notice
     reading = notice.reading
     assert (str(reading.provider), list(reading.model_names)) == ("Larkhost", ["wren-2.1"])
     assert (reading.window_start, reading.window_end) == (date(2026, 2, 2), date(2026, 2, 11))
-    assert files.read(notice.original) == content
+    assert files.read(notice.revisions.get().original) == content
 
 
 @pytest.mark.parametrize(
@@ -64,7 +63,7 @@ def test_a_pdf_is_read(pango):
         (b" \n\t", "empty"),
         (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "not text"),
         (b"%PDF-1.7 cut short", "damaged"),
-        (b'<?xml version="1.0"?><rss version="2.0"/>', "feed"),
+        (b'<?xml version="1.0"?><rss version="2.0">', "cut short"),
         (b"word " * 300_000, "limit"),
     ],
     ids=range(6),
@@ -138,11 +137,6 @@ def test_confirming_over_someone_else_s_reading_is_stopped(lead, browser_of):
     stale = form_data(browser.get(url))
     confirm(notice, lead, model_names=[])
     assert "Someone else confirmed" in browser.post(url, stale).text
-
-
-def dismiss(notice, lead):
-    seen = exposure_of(notice.reading).fingerprint
-    triage.decide_not_affected(notice, reason="Not our model", exposure_seen=seen, actor=lead)
 
 
 def test_a_waiting_notice_reminds_until_a_person_decides(clock, lead, mail):

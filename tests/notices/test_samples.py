@@ -8,7 +8,7 @@ import pytest
 
 from core.access import SYSTEM
 from core.times import day_of
-from notices.actions import reading as actions
+from notices.actions import receiving
 from notices.loading import exposure_of
 from tests.helpers import load_file
 
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.django_db
 def test_the_reference_case(samples, name):
     scenario = samples.parent / "scenario"
     load_file((scenario / "register.csv").read_bytes())
-    notice = actions.ingest((samples / "notices" / "security" / name).read_bytes(), actor=SYSTEM).notice
+    notice = receiving.ingest((samples / "notices" / "security" / name).read_bytes(), actor=SYSTEM)[0].notice
 
     found = [
         (one.flow.feature, one.flow.provider, one.sent, one.received)
@@ -35,7 +35,7 @@ def test_no_security_notice_is_missed_misattributed_or_given_too_narrow_a_window
     security = {name: label for name, label in labels.items() if label["is_security_incident"]}
     assert security
     for name, label in security.items():
-        reading = actions.ingest((samples / "notices" / name).read_bytes(), actor=SYSTEM).notice.reading
+        reading = receiving.ingest((samples / "notices" / name).read_bytes(), actor=SYSTEM)[0].notice.reading
         start, end = (label["exposure_window"][side] for side in ("start", "end"))
         assert reading.is_security, name
         assert not reading.provider or reading.provider.name == label["provider"], name

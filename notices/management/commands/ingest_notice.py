@@ -6,17 +6,15 @@ from core.access import SYSTEM
 from core.commands import BaseCommand, time_argument
 from core.disk import read_limited
 from core.text import clean, one_line
-from notices.actions.reading import Ingested, ingest
+from notices.actions.receiving import Ingested, ingest
 from notices.exposure.result import Exposure
 from notices.formats import SIZE_LIMIT
-from notices.loading import exposure_of
+from notices.loading import exposure_of, load_register
 from notices.serializers import IngestedSerializer
 
 
 class Command(BaseCommand):
-    help = (
-        "Keep a provider's notice (text, Markdown, HTML, .eml or PDF), read it, and show each flow's verdict."
-    )
+    help = "Keep and read a provider's notice, or each entry of a feed, and show each flow's verdict."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
@@ -27,21 +25,31 @@ class Command(BaseCommand):
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        ingested = ingest(
+        results = ingest(
             read_limited(options["file"], limit=SIZE_LIMIT),
             provider=one_line(clean(options["provider"])),
             received_at=options["received_at"],
             actor=SYSTEM,
         )
-        exposure = exposure_of(ingested.notice.reading)
+        register = load_register()
+        assessed = ((one, exposure_of(one.notice.reading, register)) for one in results)
         if options["json"]:
-            self.write_json({"notices": [IngestedSerializer(ingested, context={"exposure": exposure}).data]})
-        else:
+            notices = [
+                IngestedSerializer(one, context={"exposure": exposure}).data for one, exposure in assessed
+            ]
+            self.write_json({"notices": notices})
+            return
+        if not results:
+            self.stdout.write("The feed has no entries.")
+        for ingested, exposure in assessed:
             self.describe(ingested, exposure)
 
     def describe(self, ingested: Ingested, exposure: Exposure) -> None:
         notice, reading = ingested.notice, ingested.notice.reading
         self.stdout.write(f"Notice {notice.pk} ({ingested.status}): {notice}")
+        if notice.status == notice.Status.FILED:
+            self.stdout.write("  Filed: it is not about security.")
+            return
         self.stdout.write(f"  Security: {'yes' if reading.is_security else 'no'}")
         self.stdout.write(f"  Provider: {reading.provider or 'unknown'}")
         self.stdout.write(f"  Services: {'; '.join(reading.services) or 'any'}")

@@ -1,0 +1,89 @@
+"""CSAF and OSV advisories. Each reader gives None for a document that is not its own."""
+
+from collections.abc import Iterator
+
+from notices.formats.entry import Entry, Node, compose, listed
+
+# Being named is not being affected.
+_PRODUCT_STATUSES = {
+    "Affected": ("known_affected", "first_affected", "last_affected"),
+    "Under investigation": ("under_investigation",),
+    "Fixed in": ("fixed", "first_fixed"),
+    "Not affected": ("known_not_affected",),
+}
+
+
+def csaf(root: Node) -> list[Entry] | None:
+    document, tracking = root["document"], root["document"]["tracking"]
+    if not document.has("csaf_version"):
+        return None
+    names = dict(_products(root["product_tree"]))
+    parts = [
+        *_notes(document),
+        *([] if root["vulnerabilities"] else [listed("Affected", list(names.values()))]),
+    ]
+    for vulnerability in root["vulnerabilities"]:
+        parts += [
+            " ".join(vulnerability[key].text for key in ("cve", "title")).strip(),
+            *_notes(vulnerability),
+        ]
+        for label, statuses in _PRODUCT_STATUSES.items():
+            ids = (one.text for status in statuses for one in vulnerability["product_status"][status])
+            parts.append(listed(label, [names.get(one, one) for one in ids]))
+        parts += dict.fromkeys(one["details"].text for one in vulnerability["remediations"])
+    publisher = document["publisher"]["namespace"].text
+    return [
+        Entry(
+            compose(document["title"].text or tracking["id"].text, publisher, *parts),
+            key=tracking["id"].text and f"csaf {publisher} {tracking['id'].text}",
+            published_at=tracking["initial_release_date"].time,
+            updated_at=tracking["current_release_date"].time,
+            is_security=True,
+        )
+    ]
+
+
+def _notes(owner: Node) -> list[str]:
+    return [note["text"].text for note in owner["notes"] if note["category"].text != "legal_disclaimer"]
+
+
+def _products(tree: Node) -> Iterator[tuple[str, str]]:
+    """The ID and name of each, wherever in the tree it stands."""
+    waiting = [tree]
+    while waiting:
+        node = waiting.pop()
+        if node.has("product_id", "name"):
+            yield node["product_id"].text, node["name"].text
+        waiting += (
+            child for key in ("branches", "full_product_names", "relationships") for child in node[key]
+        )
+        waiting += filter(None, (node["product"], node["full_product_name"]))
+
+
+def osv(document: Node) -> list[Entry] | None:
+    if not document.has("id", "modified"):
+        return None
+    name = document["id"].text
+    return [
+        Entry(
+            compose(
+                document["summary"].text or name,
+                "",
+                "This advisory has been withdrawn." * bool(document["withdrawn"]),
+                document["details"].text,
+                listed("Affected packages", list(map(_package, document["affected"]))),
+                listed("Identifiers", [name, *(alias.text for alias in document["aliases"])]),
+            ),
+            key=name and f"osv {name}",
+            published_at=document["published"].time,
+            updated_at=document["modified"].time,
+            is_security=True,
+        )
+    ]
+
+
+def _package(affected: Node) -> str:
+    words = {"introduced": "from", "fixed": "fixed in", "last_affected": "up to"}
+    events = (event for span in affected["ranges"] for event in span["events"])
+    bounds = [f"{word} {one[key].text}" for one in events for key, word in words.items() if one[key].text]
+    return affected["package"]["name"].text + (f" ({'; '.join(bounds)})" if bounds else "")

@@ -1,0 +1,67 @@
+"""One notice as its file gives it, and a forgiving way to read the JSON around it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from core.text import clean, one_line
+from core.times import EARLIEST_YEAR, LATEST_YEAR
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    key: str = ""
+    """Its source and its ID there. Without one, its words identify it."""
+    published_at: datetime | None = None
+    updated_at: datetime | None = None
+    is_from_feed: bool = False
+    is_security: bool = False
+    """Its source says so, whatever its words are."""
+
+
+def compose(title: str, source: str, *parts: str) -> str:
+    """The reader takes the first line for the title, and tells the publisher from the source's address."""
+    heading = f"# {one_line(title)}" if title.strip() else ""
+    return "\n\n".join(filter(None, (heading, source and f"Source: {one_line(source)}", *parts)))
+
+
+class Node:
+    """A value in a publisher's JSON. Whatever is absent, or of another type, reads as blank."""
+
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+    def __getitem__(self, key: str) -> "Node":
+        return Node(self.value.get(key) if isinstance(self.value, dict) else None)
+
+    def __iter__(self) -> Iterator["Node"]:
+        return map(Node, self.value if isinstance(self.value, list) else ())
+
+    def __bool__(self) -> bool:
+        return bool(self.value)
+
+    def has(self, *keys: str) -> bool:
+        return isinstance(self.value, dict) and all(key in self.value for key in keys)
+
+    @property
+    def text(self) -> str:
+        return clean(str(self.value)).strip() if isinstance(self.value, str | int) else ""
+
+    @property
+    def time(self) -> datetime | None:
+        try:
+            moment = datetime.fromisoformat(self.text)
+        except ValueError:
+            return None
+        return plausible(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+
+
+def plausible(moment: datetime) -> datetime | None:
+    return moment if EARLIEST_YEAR < moment.year < LATEST_YEAR else None
+
+
+def listed(label: str, names: list[str]) -> str:
+    """In a fixed order, so that a publisher's own is no revision."""
+    names = sorted(set(filter(None, names)))
+    return f"{label}: {', '.join(names)}." if names else ""

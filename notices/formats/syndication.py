@@ -1,0 +1,73 @@
+"""RSS and Atom."""
+
+import io
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+from core.documents import from_html
+from core.errors import Refused
+from notices.formats.entry import Entry, compose, plausible
+
+_PROLOGUE = re.compile(
+    r"<\?[^>]{0,500}>|<!--.{0,2000}?-->|<!DOCTYPE[^>\[]{0,300}(?:\[.{0,3000}?\])?\s*>", re.S
+)
+_ROOT = re.compile(r"\s*<(?:rss|(?:\w+:)?feed|rdf:RDF)[\s>]")
+_ENCODING = re.compile(rb"<\?xml[^>]{0,60}encoding=[\"']([\w-]+)")
+
+
+def declared_encoding(content: bytes) -> str | None:
+    declared = _ENCODING.search(content[:200])
+    return declared[1].decode() if declared else None
+
+
+def is_feed(text: str) -> bool:
+    return bool(_ROOT.match(_PROLOGUE.sub("", text[:8000])))
+
+
+def read_feed(text: str) -> list[Entry]:
+    import feedparser  # Slow to import, and most processes never need it.
+
+    # Dropping the prologue drops any entities with it, and an encoding that no longer applies.
+    body = (_PROLOGUE.sub("", text[:8000]) + text[8000:]).strip()
+    if not re.search(r"(?:</(?:rss|(?:\w+:)?feed|rdf:RDF)\s*>|\A<[^<]*/>)", body):
+        raise Refused("The feed is cut short. Download it again.")
+    try:
+        # Given bytes rather than a stream, it would try them as a file's name.
+        parsed = feedparser.parse(io.BytesIO(body.encode()), sanitize_html=False, resolve_relative_uris=False)
+    except Exception as error:  # It raises many kinds on a damaged feed.
+        raise Refused("The feed is damaged and cannot be read.") from error
+    if parsed.bozo and not parsed.entries:
+        raise Refused("The feed is damaged and cannot be read.")
+    return [_entry(one, parsed.feed) for one in parsed.entries]
+
+
+def _entry(entry: Any, feed: Any) -> Entry:
+    link, name = entry.get("link", ""), entry.get("id") or entry.get("link", "")
+    # A blog gives a teaser beside the article.
+    bodies = [*entry.get("content", ()), *filter(None, [entry.get("summary_detail")])]
+    body = max(map(_text_of, bodies), key=len, default="")
+    # An ID that is no address is unique only within its feed.
+    scope = "" if re.match(r"https?:|tag:|urn:", name) else feed.get("link") or feed.get("title", "")
+    # Asked for a missing time of update, the library would warn and give the time of publication.
+    published, updated = (_time(dict.get(entry, f"{event}_parsed")) for event in ("published", "updated"))
+    return Entry(
+        compose(_text_of(entry.get("title_detail", {})), link or feed.get("link", ""), body),
+        key=name and f"feed {scope} {name}",
+        published_at=published or updated,
+        updated_at=updated or published,
+        is_from_feed=True,
+    )
+
+
+def _text_of(detail: Any) -> str:
+    value: str = detail.get("value", "")
+    return from_html(value) if "html" in detail.get("type", "") else value
+
+
+def _time(parsed: Any) -> datetime | None:
+    try:
+        year, month, day, hour, minute, second = parsed[:6]
+        return plausible(datetime(year, month, day, hour, minute, second, tzinfo=UTC))
+    except (TypeError, ValueError):
+        return None
