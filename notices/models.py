@@ -56,6 +56,11 @@ class Notice(models.Model):
         return max(self.readings.all(), key=lambda reading: (reading.is_confirmed, reading.pk))
 
     @property
+    def is_checked(self) -> bool:
+        """A person has confirmed a reading of its present wording."""
+        return self.reading.is_confirmed and not self.is_revision_unchecked
+
+    @property
     def newest_reading(self) -> "Reading":
         """After a revision it is a proposal, which never takes the place of a confirmed one."""
         return self.readings.latest("pk")

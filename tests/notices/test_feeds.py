@@ -138,6 +138,9 @@ def test_a_revision_reopens_not_affected_and_leaves_the_confirmed_reading(lead, 
     notice = take(atom(WIDER))[1]
     assert (notice.status, str(notice.reading.window_start)) == ("waiting", "2026-02-02")
     assert subjects(mail, "NOTICE")
+    assert (
+        reverse("notices:not_affected", args=[notice.pk]) not in browser.get(notice.get_absolute_url()).text
+    )
     page = browser.get(url).text
     assert "<ins>Between 20 January" in page
     assert "The new wording suggests: 20 Jan 2026" in page
