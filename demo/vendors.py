@@ -114,7 +114,7 @@ def _read_terms(contract: Contract, lead: User) -> None:
             contracts.accept_proposal(document, term.key, actor=lead)
         elif found := SCRIBEWELL_TERMS[term.key]:
             values = {"state": "stated", "clause": found[0], "values": found[1]}
-            contracts.read_term(contract, term.key, values, actor=lead)
+            contracts.read_term(contract, term.key, values, weighed=[document.pk], actor=lead)
         else:
             contracts.read_term(contract, term.key, {"state": "not_stated"}, actor=lead)
     statuses = {one.key: "partly" if one.key == "audit" else "met" for one in REQUIREMENTS}
