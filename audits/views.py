@@ -11,13 +11,13 @@ from core.listing import ListPage
 from core.models import AuditEntry, AuditHead
 from core.views.base import Page
 from core.views.history import AuditTable
-from incidents.context import open_duties
-from incidents.models import Incident
+from incidents.clocks import clocks_of, open_duties
+from incidents.models import Duty, Incident
 from notices.models import Notice
 from register.actions.reminders import features_to_confirm
 from register.models import Feature, Proposal
 
-NOTICES_SHOWN = 10
+CLOCKS_SHOWN = NOTICES_SHOWN = 10
 
 
 class Today(Page):
@@ -26,12 +26,12 @@ class Today(Page):
 
     def context(self) -> dict[str, Any]:
         inbox = Notice.objects.listed().inbox()
-        undecided = Incident.objects.visible_to(self.user).filter(
-            finding=Incident.Finding.UNDECIDED, duties=None
-        )
+        clocks = clocks_of(open_duties(self.user))
+        running = Incident.objects.visible_to(self.user).filter(closed_at=None)
         return {
-            "duties": open_duties(self.user),
-            "undecided": undecided,
+            "clocks": clocks[:CLOCKS_SHOWN],
+            "more_clocks": len(clocks[CLOCKS_SHOWN:]),
+            "quiet_incidents": running.exclude(duties__state=Duty.State.OPEN),
             "notices": inbox[:NOTICES_SHOWN],
             "notice_count": inbox.count(),
             "findings": findings(),

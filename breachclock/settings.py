@@ -204,6 +204,7 @@ CELERY_BEAT_SCHEDULE = {
         "schedule": 5,
         "options": {"queue": "reminders", "expires": 10},
     },
+    "heartbeat": {"task": "core.tasks.send_heartbeats", "schedule": 60, "options": {"expires": 60}},
     "jobs": {"task": "core.tasks.run_jobs", "schedule": 3, "options": {"expires": 10}},
     "sources": {"task": "notices.tasks.start_polls", "schedule": 10, "options": {"expires": 20}},
     "coverage": {"task": "notices.tasks.remind_of_upkeep", "schedule": 900, "options": {"expires": 900}},
@@ -230,5 +231,8 @@ LOGGING = {
         "django": {"level": "ERROR"},
         # Its warnings about a damaged upload are answered on the page.
         "pypdf": {"level": "CRITICAL"},
+        "fontTools": {"level": "ERROR"},
+        # Its warnings are shown with the channel, and may quote an address that holds a token.
+        "apprise": {"propagate": False},
     },
 }

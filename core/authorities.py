@@ -28,6 +28,10 @@ def authorities() -> tuple[Authority, ...]:
     return tuple(Authority(**row) for row in csv.DictReader(lines))
 
 
+def of_country(code: str) -> Authority:
+    return next(one for one in authorities() if one.country == code)
+
+
 def find(name: str) -> Authority | None:
     return next(
         (one for one in authorities() if fold(name) in map(fold, (str(one), one.name, one.short_name))), None

@@ -1,7 +1,7 @@
 """Form fields for times, dates, lists and files."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, date, datetime, time
 from typing import Any, NamedTuple
@@ -104,6 +104,28 @@ class ListField(forms.CharField):
         if self.required and not names:
             raise ValidationError(self.error_messages["required"])
         return names
+
+
+class ChecksField(forms.MultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**{"required": False, **kwargs})
+
+
+class RecordsField(forms.TypedMultipleChoiceField):
+    """Ticks among records that are already loaded, and may be thousands."""
+
+    widget = forms.CheckboxSelectMultiple
+    is_long = True
+
+    def __init__(self, labels: Mapping[Any, str], **kwargs: Any) -> None:
+        self.records = {str(record.pk): record for record in labels}
+        choices = [(str(record.pk), label) for record, label in labels.items()]
+        super().__init__(choices=choices, coerce=self.records.__getitem__, **kwargs)
+
+    def valid_value(self, value: str) -> bool:
+        return value in self.records
 
 
 class WebAddressField(forms.CharField):

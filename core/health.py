@@ -6,11 +6,15 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from core.models import Heartbeat, Message
+from core.models import Channel, Heartbeat, Message
+from core.text import some_of
 
 BEAT = "beat"
 REMINDER_WORKER = "reminder_worker"
 SWEEP = "sweep"
+ANY_SWEEP = "any_sweep"
+"""Unlike the others, it outlasts a restart."""
+DOWNTIME = timedelta(minutes=10)
 # Beat and the worker report every 5 seconds and the sweep every 30. The rest allows for a slow mail server.
 SILENCE_ALLOWED = {
     BEAT: timedelta(seconds=30),
@@ -28,7 +32,11 @@ def report_alive(process: str) -> None:
 
 def forget_heartbeats() -> None:
     """The last run's heartbeats must not vouch for this one."""
-    Heartbeat.objects.all().delete()
+    Heartbeat.objects.exclude(process=ANY_SWEEP).delete()
+
+
+def was_down() -> bool:
+    return Heartbeat.objects.filter(process=ANY_SWEEP, seen_at__lt=timezone.now() - DOWNTIME).exists()
 
 
 def processes() -> dict[str, bool]:
@@ -38,10 +46,36 @@ def processes() -> dict[str, bool]:
 
 
 def reminder_problem() -> str | None:
-    if not settings.MAIL_CONFIGURED:
-        return _("Mail is not set up, so nobody will be reminded. Messages wait in the outbox.")
-    if not all(processes().values()):
-        return _("The scheduler is not running, so nobody will be reminded until it is back.")
-    if Message.objects.filter(state=Message.State.WAITING, letter=None).exclude(error="").exists():
-        return _("Some mail cannot be delivered, so not everyone is being reminded. It is being retried.")
-    return None
+    channels = list(Channel.objects.in_use())
+    problems = [_scheduler_problem(), _mail_problem(channels)]
+    if failing := [channel.name for channel in channels if channel.error]:
+        problems.append(_("These channels are failing, and are being retried: %s.") % some_of(failing))
+    return " ".join(filter(None, problems)) or None
+
+
+def is_reminding() -> bool:
+    """What a heartbeat vouches for."""
+    posting = list(Channel.objects.in_use().exclude(kind=Channel.Kind.HEARTBEAT))
+    has_a_way = settings.MAIL_CONFIGURED or bool(posting)
+    is_failing = _is_mail_failing() or any(channel.error for channel in posting)
+    return has_a_way and not is_failing and all(processes().values())
+
+
+def _scheduler_problem() -> str | None:
+    if all(processes().values()):
+        return None
+    return _("The scheduler is not running, so nobody will be reminded until it is back.")
+
+
+def _mail_problem(channels: list[Channel]) -> str | None:
+    if settings.MAIL_CONFIGURED:
+        failure = _("Some mail cannot be delivered, so not everyone is being reminded. It is being retried.")
+        return failure if _is_mail_failing() else None
+    if any(channel.kind != Channel.Kind.HEARTBEAT for channel in channels):
+        return _("Mail is not set up, so reminders go only to the other channels.")
+    return _("Mail is not set up, so nobody will be reminded. Messages wait in the outbox.")
+
+
+def _is_mail_failing() -> bool:
+    waiting = Message.objects.filter(state=Message.State.WAITING, person__isnull=False)
+    return waiting.exclude(error="").exists()

@@ -4,7 +4,9 @@ import base64
 import contextlib
 import functools
 import io
+import re
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +20,7 @@ INSTALL_ADVICE = (
     "  sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-dejavu-core\n"
     "on Debian or Ubuntu, or `brew install pango` on macOS, and restart Breachclock."
 )
+_JAPANESE = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0002ffff]")
 # Pango's font maps are not safe to share between threads.
 _one_at_a_time = threading.Lock()
 
@@ -54,26 +57,52 @@ def problem() -> str | None:
     return None
 
 
-def render(template: str, context: dict[str, Any]) -> Document:
+def render(
+    template: str, context: dict[str, Any], *, attachments: Mapping[str, bytes] | None = None
+) -> Document:
     page = printable(template, context)
-    return Document(from_html(page.content.decode()), PDF) if is_available() else page
+    return Document(from_html(page.content.decode(), attachments), PDF) if is_available() else page
 
 
 def printable(template: str, context: dict[str, Any]) -> Document:
     """One file with its fonts and styles inside, so that it needs nothing else, now or in ten years."""
-    return Document(render_to_string(template, {**context, "fonts": _fonts()}).encode(), HTML)
+    html: str = render_to_string(template, {**context, "fonts": _fonts()})
+    if japanese := "".join(set(_JAPANESE.findall(html))):
+        source = f"url(data:font/ttf;base64,{_japanese_font(japanese)})"
+        html = html.replace("<style>", f"<style>@font-face {{ font-family: Japanese; src: {source}; }}", 1)
+    return Document(html.encode(), HTML)
 
 
-def from_html(html: str) -> bytes:
-    from weasyprint import HTML
+def from_html(html: str, attachments: Mapping[str, bytes] | None = None) -> bytes:
+    """With attachments it is a tagged PDF/A-3, which takes longer to make."""
+    from weasyprint import HTML, Attachment
     from weasyprint.text.fonts import FontConfiguration
     from weasyprint.urls import URLFetcher
 
     # The default fetcher would request URLs and embed local files.
     page = HTML(string=html, url_fetcher=URLFetcher(allowed_protocols={"data"}))
+    attached = [
+        Attachment(file_obj=io.BytesIO(data), name=name, description=name, relationship="Data")
+        for name, data in (attachments or {}).items()
+    ]
+    archival = {"pdf_variant": "pdf/a-3a", "attachments": attached} if attached else {}
     with _one_at_a_time:
-        content: bytes = page.write_pdf(font_config=FontConfiguration())
+        content: bytes = page.write_pdf(font_config=FontConfiguration(), **archival)
     return content
+
+
+def _japanese_font(characters: str) -> str:
+    """Only these characters, since the whole font is 6 MB."""
+    from fontTools import subset
+
+    options = subset.Options(layout_features=[], hinting=False)
+    path = settings.ASSETS_DIR / "static" / "vendor" / "biz-ud-mincho" / "BIZUDPMincho-Regular.ttf"
+    with subset.load_font(path, options) as font, io.BytesIO() as output:
+        subsetter = subset.Subsetter(options)
+        subsetter.populate(text=f"{characters} \xa0")
+        subsetter.subset(font)
+        font.save(output)
+        return base64.b64encode(output.getvalue()).decode()
 
 
 @functools.cache

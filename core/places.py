@@ -62,3 +62,7 @@ def is_also_a_state(code: str) -> bool:
 
 def place_name(code: str) -> str:
     return _names().get(code, [code])[0]
+
+
+def all_codes() -> list[str]:
+    return list(_names())

@@ -7,7 +7,7 @@ from django_stubs_ext import StrOrPromise
 
 from core import authorities
 from core.actions.organisation import Appointment, can_hold
-from core.fields import time_zone_choices
+from core.fields import ChecksField, time_zone_choices
 from core.forms import Form, MergingForm, RecordForm, SuggestingInput, field_for
 from core.models import Assignment, LegalEntity, Responsibility, User
 
@@ -66,7 +66,21 @@ class EntityForm(RecordForm):
     address = field_for(LegalEntity, "address")
     registration = field_for(LegalEntity, "registration")
     time_zone = forms.ChoiceField(label=_("Time zone"), choices=time_zone_choices)
-    law = field_for(LegalEntity, "law")
+    law = field_for(LegalEntity, "law", help_text=_("That law applies wherever the people live."))
+    markets = ChecksField(
+        label=_("It offers services to people in, or monitors people in"),
+        choices=LegalEntity.Market.choices,
+        help_text=_("Until an incident says where the people live, each of these gives possible duties."),
+    )
+    regimes = ChecksField(
+        label=_("Other rules that bind it"),
+        choices=LegalEntity.Regime.choices,
+        help_text=_("Each adds its duties to every open incident."),
+    )
+    establishments = field_for(LegalEntity, "establishments")
+    sector = field_for(LegalEntity, "sector")
+    size = field_for(LegalEntity, "size", help_text=_("Such as the number of staff."))
+    director = field_for(LegalEntity, "director", help_text=_("Some authorities ask who heads the entity."))
     authority = field_for(
         LegalEntity,
         "authority",
@@ -81,15 +95,19 @@ class EntityForm(RecordForm):
     )
     sections = {
         _("Legal entity"): ("name", "address", "registration", "time_zone", "representative"),
-        _("Authority"): ("law", "authority"),
+        _("Law and authority"): ("law", "authority", "markets", "regimes"),
         _("Data protection officer"): ("dpo_name", "dpo_email", "dpo_phone"),
+        _("What some authorities' forms also ask"): ("sector", "size", "director", "establishments"),
     }
 
     def clean(self) -> dict[str, Any]:
         values = super().clean()
         authority = authorities.find(values.get("authority", ""))
         if authority and authority.law != values.get("law"):
-            self.add_error("law", _("This authority applies the %s.") % LegalEntity.Law(authority.law).label)
+            place = LegalEntity.Law(authority.law).label
+            self.add_error("law", _("That authority is for entities established in: %s.") % place)
+        if values.get("law") == LegalEntity.Law.ELSEWHERE and not values.get("markets"):
+            self.add_error("markets", _("Tick at least one, or an incident would raise no legal duty."))
         return values
 
 

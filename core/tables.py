@@ -3,14 +3,15 @@ import django_tables2 as tables
 from django.utils.translation import gettext_lazy as _
 
 from core.listing import Filters, Table, WhenColumn
-from core.models import Message
+from core.models import Channel, Message
 
 
 class OutboxTable(Table):
     created_at = WhenColumn(_("Queued"))
     about = tables.Column(_("About"), accessor="pk", orderable=False)
-    recipient = tables.Column(_("To"), order_by=("person__name", "letter__address"))
+    recipient = tables.Column(_("To"), order_by=("person__name", "letter__address", "channel__name"))
     state = tables.Column(_("State"))
+    attempts = tables.Column(_("Attempts"))
     sent_at = WhenColumn(_("Sent"))
     error = tables.Column(_("Last error"), orderable=False)
 
@@ -21,4 +22,7 @@ class OutboxTable(Table):
 class OutboxFilters(Filters):
     state = django_filters.ChoiceFilter(
         label=_("State"), choices=Message.State.choices, empty_label=_("Any state")
+    )
+    channel = django_filters.ModelChoiceFilter(
+        label=_("Channel"), queryset=Channel.objects.all(), empty_label=_("Any channel"), null_label=_("Mail")
     )

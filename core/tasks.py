@@ -2,13 +2,14 @@ from celery import current_app, shared_task
 from django.core.management import call_command
 
 from core import broker, health, jobs
-from core.reminders import outbox
+from core.reminders import channels, outbox
 from core.reminders.sweep import sweep as sweep_deadlines
 
 
 @shared_task
 def sweep() -> None:
-    sweep_deadlines()
+    sweep_deadlines(follows_downtime=health.was_down())
+    health.report_alive(health.ANY_SWEEP)
     health.report_alive(health.SWEEP)
     outbox.deliver()
 
@@ -17,6 +18,12 @@ def sweep() -> None:
 def deliver() -> None:
     health.report_alive(health.REMINDER_WORKER)
     outbox.deliver()
+
+
+@shared_task
+def send_heartbeats() -> None:
+    if health.is_reminding():
+        channels.send_heartbeats()
 
 
 @shared_task

@@ -2,7 +2,7 @@ from allauth.account import views as allauth
 from django.urls import path
 
 from core.imports.views import Preview
-from core.views import jobs, public, settings
+from core.views import calendar, channels, jobs, public, settings
 
 urlpatterns = [
     path("healthz", public.healthz, name="healthz"),
@@ -27,4 +27,12 @@ urlpatterns = [
     path("settings/people/<int:pk>/link/", settings.MakePasswordLink.as_view(), name="password_link"),
     path("settings/test-alert/", settings.SendTestAlert.as_view(), name="test_alert"),
     path("settings/outbox/", settings.Outbox.as_view(), name="outbox"),
+    path("settings/channels/add/<kind>/", channels.AddChannel.as_view(), name="add_channel"),
+    path("settings/channels/<int:pk>/", channels.ChannelPage.as_view(), name="channel"),
+    path("settings/channels/<int:pk>/edit/", channels.EditChannel.as_view(), name="edit_channel"),
+    path("settings/channels/<int:pk>/test/", channels.TestChannel.as_view(), name="test_channel"),
+    path("settings/channels/<int:pk>/remove/", channels.RemoveChannel.as_view(), name="remove_channel"),
+    path("settings/calendar/", calendar.MakeLink.as_view(), name="make_calendar_link"),
+    path("settings/calendar/revoke/", calendar.RevokeLink.as_view(), name="revoke_calendar_link"),
+    path("calendar/<token>.ics", calendar.feed, name="calendar"),
 ]

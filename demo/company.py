@@ -13,7 +13,7 @@ from core.actions.organisation import Appointment
 from core.errors import Refused
 from core.models import LegalEntity, Responsibility, User
 from demo.vendors import review_vendors
-from incidents.actions import decisions, opening
+from incidents.actions import data_sets, facts, findings, notes, opening, tasks
 from notices.actions import reading as notices
 from notices.actions.polling import receive
 from notices.actions.receiving import ingest
@@ -33,6 +33,7 @@ ENTITY = {
     "registration": "000000",
     "time_zone": "Europe/Dublin",
     "authority": "Data Protection Commission (DPC)",
+    "markets": ["EEA", "GB"],
     "dpo_name": "Petra Example",
     "dpo_email": LEAD_EMAIL,
 }
@@ -120,20 +121,29 @@ def _open_incident_mid_clock(lead: User) -> None:
     notice = ingest(text.encode(), received_at=received_at, actor=lead)[0].notice
     notices.confirm_reading(notice, notice.reading.as_values(), reading_seen=notice.reading.pk, actor=lead)
     incident = opening.open_from_notice(notice, actor=lead)
-    decisions.confirm_awareness(
+    findings.confirm_awareness(
         incident,
         aware_at=received_at,
         reason="Scribewell's message said that our workspace was affected.",
         actor=lead,
     )
-    facts = {
+    known = {
         "description": f"{incident.description} Recordings of our customer meetings could be downloaded "
         "without signing in, and Scribewell has seen downloads that it cannot explain.",
         "kinds": ["confidentiality"],
-        "people_count": 240,
         "consequences": "Strangers may have heard what people said in business meetings, and could use "
         "names and details from them in convincing phishing messages.",
         "measures": "Scribewell has closed the storage. We have paused transcription, and asked for the "
         "list of recordings and for the download logs.",
     }
-    opening.change_facts(incident, facts, actor=lead)
+    facts.change_facts(incident, known | {"provider_knew": received_at - timedelta(hours=60)}, actor=lead)
+    counts = [
+        ["DE", 70, None, False],
+        ["IE", 130, None, False],
+        ["GB", 35, None, False],
+        ["US-CA", 5, None, True],
+    ]
+    data_sets.correct(incident.data_sets.get(), {"headcounts": counts}, actor=lead)
+    for task in incident.tasks.filter(title__in=["Ask the provider in writing", "Pause the flow"]):
+        tasks.tick(task, is_done=True, actor=lead)
+    notes.add_note(incident, text="Scribewell expects to send the download logs tomorrow.", actor=lead)

@@ -11,7 +11,9 @@ class DutySerializer(serializers.Serializer[Duty]):
     due_at = serializers.SerializerMethodField()
     provisional = serializers.BooleanField(source="is_provisional")
     state = serializers.CharField()
-    citation = serializers.CharField(source="rule.citation")
+    due_date = serializers.DateField(source="due_on")
+    possible = serializers.BooleanField(source="is_possible")
+    citation = serializers.CharField()
 
     def get_due_at(self, duty: Duty) -> str | None:
         return duty.due_at.isoformat() if duty.due_at else None

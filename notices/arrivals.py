@@ -56,6 +56,7 @@ class Intake:
     """A time that a person gave."""
     old_before: datetime | None = None
     """While a new source catches up, what is older than this alerts nobody."""
+    is_drill: bool = False
 
     began_at: datetime = field(default_factory=timezone.now)
     _register: Register | None = None

@@ -13,3 +13,9 @@ awaited_changed: Hook[[Actor]] = Hook()
 
 obstacles: Inquiry[[Sequence[tuple[Flow, Facts]]], list[str]] = Inquiry()
 """For each flow that is about to go live, why it may not. Blank if it may."""
+
+customers_changed: Hook[[Actor]] = Hook()
+"""Customers, their use or their terms changed."""
+
+category_changed: Hook[[Actor]] = Hook()
+"""What a data category counts as changed. It runs after `changed`."""

@@ -187,7 +187,9 @@ def _past_notices(provider: Provider) -> list[plain.PastNotice]:
     found = (
         Notice.objects.listed().filter(provider=provider, is_security=True).order_by("-received_at", "-pk")
     )
-    notices = list(found.exclude(status=Notice.Status.UNRELATED).prefetch_related("readings"))
+    notices = list(
+        found.filter(is_drill=False).exclude(status=Notice.Status.UNRELATED).prefetch_related("readings")
+    )
     disclosures = hooks.disclosures.ask([notice.pk for notice in notices])
     return [
         plain.PastNotice(

@@ -109,6 +109,7 @@ class _FormReader(HTMLParser):
         attrs = dict(attrs)
         if (
             tag == "input"
+            and "name" in attrs
             and attrs.get("type") != "file"
             and (attrs.get("type") != "checkbox" or "checked" in attrs)
         ):

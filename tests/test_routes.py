@@ -13,12 +13,12 @@ from core import jobs, pdf
 from core.actions import organisation, people
 from core.imports.job import IMPORT
 from core.models import Job, LegalEntity, Role
-from incidents.actions import decisions, opening
-from incidents.actions.issuing import issue_report
+from incidents.actions import opening
 from register.actions.features import check_control
 from register.actions.proposals import propose
 from register.models import Control, Customer, DataCategory, FlowPeriod
 from tests.helpers import MARKUP, NOTICE, REGISTER, ingest, load, load_customers, load_file, remind
+from tests.incidents.markup import incident_with_markup
 from tests.notices.markup import notice_with_markup
 from tests.notices.polls import add_source
 from tests.reviews.markup import review_with_markup
@@ -33,7 +33,7 @@ from vendors.topics.ai_questions import QUESTIONS
 
 ADMIN, LEAD, CONTRIBUTOR, AUDITOR = Role
 PUBLIC = """healthz setup account_login account_logout account_inactive choose_password confirm_alert answer
-    autosave webhook"""
+    autosave webhook calendar"""
 RULES = {
     (ADMIN, LEAD, CONTRIBUTOR, AUDITOR): """
         today settings edit_profile account_change_password account_set_password
@@ -50,7 +50,9 @@ RULES = {
         reviews:review reviews:review_history reviews:review_draft reviews:decision reviews:decision_document
         reviews:flow_panel reviews:today_panel reviews:notice_panel notices:all notices:backlog
         notices:history notices:original notices:memo notices:sources notices:source notices:source_history
-        provider_sources""",
+        provider_sources make_calendar_link revoke_calendar_link incidents:duties incidents:duty
+        incidents:answers incidents:letter incidents:evidence incidents:file incidents:playbook
+        incidents:templates incidents:standing_duties""",
     (ADMIN, LEAD, CONTRIBUTOR): """
         vendors:add_provider vendors:edit_provider vendors:add_service vendors:edit_service vendors:add_link
         vendors:edit_link vendors:add_model_alias vendors:edit_model_alias register:import
@@ -68,20 +70,27 @@ RULES = {
         vendors:keep_term vendors:confirm_document
         vendors:ask_follow_up vendors:drop_follow_up vendors:remove_evidence vendors:add_template
         vendors:rename_template vendors:add_question vendors:edit_question vendors:remove_question
-        notices:preview notices:answer notices:file notices:group notices:ungroup""",
-    (ADMIN, LEAD, AUDITOR): "audit_log outbox",
+        notices:preview notices:answer notices:file notices:group notices:ungroup incidents:acknowledge
+        incidents:questions incidents:data incidents:name_customers incidents:file_many incidents:add_task
+        incidents:task incidents:tick incidents:add_note""",
+    (ADMIN, LEAD, AUDITOR): "audit_log outbox incidents:register",
     (ADMIN, LEAD): """
         add_entity edit_entity responsibilities test_alert incidents:members vendors:merge_provider
         accept_sources notices:source_kinds notices:add_source notices:edit_source notices:try_source
-        notices:poll_source notices:pause_source notices:renew_source notices:remove_source""",
+        notices:poll_source notices:pause_source notices:renew_source notices:remove_source incidents:drill
+        incidents:add_to_playbook incidents:edit_playbook incidents:remove_from_playbook
+        incidents:add_standing_duty incidents:standing_duty""",
     (LEAD,): """
         register:attest register:classify notices:not_affected incidents:awareness incidents:not_a_breach
-        incidents:add_duty incidents:filing incidents:not_notifying incidents:reopen incidents:issue
+        incidents:add_duty incidents:filing incidents:not_required incidents:reopen incidents:issue
         incidents:first_heard incidents:later_awareness notices:receipt notices:override
         register:approve_proposal register:reject_proposal vendors:respond_to_list reviews:decide
         reviews:assess_transfer reviews:reopen_decision reviews:grant_exception reviews:end_exception
-        notices:ask notices:false_alarm""",
-    (ADMIN,): "add_person edit_person password_link",
+        notices:ask notices:false_alarm incidents:reopen_duty incidents:add_scope incidents:assess
+        incidents:advice incidents:await incidents:events incidents:close incidents:dismiss_many
+        incidents:doubted incidents:mailing incidents:template incidents:restore_template""",
+    (ADMIN,): """add_person edit_person password_link add_channel channel edit_channel test_channel
+        remove_channel""",
 }
 ALLOWED = {name: roles for roles, names in RULES.items() for name in names.split()}
 LISTS = """today audit_log outbox vendors:providers register:flows register:features notices:notices
@@ -141,16 +150,14 @@ def fill_with_markup(lead, contributor, visitor):
     notice = ingest(f"&lt;b&gt;bold&lt;/b&gt; Data was exposed. {MARKUP}", provider=MARKUP)
     about_notice = notice_with_markup(notice, provider, lead)
     incident = opening.open_from_notice(notice, actor=contributor)
-    opening.change_facts(incident, {"title": MARKUP, "description": MARKUP, "measures": MARKUP}, actor=lead)
-    decisions.confirm_awareness(incident, aware_at=incident.received_at, reason=MARKUP, actor=lead)
-    issue_report(incident, entity, actor=lead)
+    about_incident = incident_with_markup(incident, lead)
     remind()
 
     # The first word that a route's name holds says which record it is about.
     records = {"entity": entity, "person": lead, "password": lead, "alert": lead, "vendors": provider}
     records |= {"notice": notice, "incidents": incident, "classify": DataCategory.objects.first()}
     records |= {"add_period": period.flow.feature, "period": period, "feature": period.flow.feature}
-    fixed = {"duty": incident.duties.first().pk, "entity": entity.pk, "number": 1, "token": "guessed"}
+    fixed = {"entity": entity.pk, "number": 1, "token": "guessed"}
     records |= {"flow": period.flow, "propos": proposal, "customer": customer}
     records["category"] = period.categories.first()
     fixed |= {"period": period.pk, "job": job.pk, "kind": "contacts", "control": Control.REDACT}
@@ -162,6 +169,8 @@ def fill_with_markup(lead, contributor, visitor):
         }
         values |= reviewed.get(name.partition(":")[2], {}) if name.startswith(("vendors", "reviews")) else {}
         values |= about_notice.get(name, {})
+        values |= about_incident["incidents"] if "incidents:" in name else {}
+        values |= about_incident.get(name, {})
         found[name] = reverse(name, kwargs={key: values[key] for key in arguments})
     found["reviews:compare"] += f"?provider={provider.pk}"
     found["search"] += "?q=bold"
@@ -199,7 +208,13 @@ def test_a_role_reaches_what_it_may_and_is_offered_nothing_else(
 def test_markup_stays_text_on_every_page(urls, lead, browser_of):
     browser = browser_of(lead)
     pages = {name: browser.get(urls[name]) for name in ALLOWED}
-    for name in ("job_output", "vendors:attachment", "vendors:spreadsheet", "notices:original"):
+    for name in (
+        "job_output",
+        "vendors:attachment",
+        "vendors:spreadsheet",
+        "notices:original",
+        "incidents:evidence",
+    ):
         assert pages.pop(name)["Content-Disposition"].startswith("attachment")
     pages["answer"] = Client().get(Invitation.objects.working().get().url)
     for name, response in pages.items():
@@ -214,6 +229,15 @@ def test_markup_stays_text_on_every_page(urls, lead, browser_of):
         "notices:memo",
         "notices:source",
         "incidents:draft",
+        "incidents:incident",
+        "incidents:duties",
+        "incidents:answers",
+        "incidents:letter",
+        "incidents:file",
+        "incidents:register",
+        "incidents:mailing",
+        "incidents:templates",
+        "channel",
         "register:feature",
         "vendors:provider",
         "register:map",

@@ -17,6 +17,7 @@ ASSIGNED = Event("responsibility.assigned", _("changed who"))
 
 reassigned: Hook[[Actor]] = Hook()
 """A responsibility changed hands, or someone who may hold one was added or changed."""
+entity_changed: Hook[[Actor]] = Hook()
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,8 @@ def change_entity(
 ) -> None:
     with acting(actor, Permission.ORGANISE) as log:
         _check_name_is_free(values.get("name", entity.name), entity)
-        log.change(ENTITY_CHANGED, entity, values, version=version)
+        if log.change(ENTITY_CHANGED, entity, values, version=version):
+            log.announce(entity_changed)
 
 
 def assign(appointments: Mapping[Responsibility, Appointment], *, actor: Actor) -> None:

@@ -45,6 +45,54 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="CalendarLink",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("token_hash", models.CharField(max_length=64, unique=True)),
+                ("fetched_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Channel",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False)),
+                ("name", models.CharField(max_length=200, verbose_name="name")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("apprise", "Chat or paging"),
+                            ("webhook", "Signed webhook"),
+                            ("heartbeat", "Heartbeat"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "is_for_escalations",
+                    models.BooleanField(default=False, verbose_name="only reminders that went unanswered"),
+                ),
+                ("is_removed", models.BooleanField(default=False)),
+                ("sealed", models.TextField(editable=False, help_text="The address is a secret too.")),
+                ("error", models.TextField(blank=True, editable=False)),
+                ("worked_at", models.DateTimeField(editable=False, null=True)),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
             name="Deadline",
             fields=[
                 (
@@ -58,7 +106,13 @@ class Migration(migrations.Migration):
                 ("link", models.CharField(max_length=200)),
                 (
                     "group",
-                    models.CharField(help_text="Mail about one group is threaded together.", max_length=40),
+                    models.CharField(
+                        help_text="What is due in one group goes as one message.", max_length=40
+                    ),
+                ),
+                (
+                    "count",
+                    models.PositiveIntegerField(default=1, help_text="How many things of its kind share it."),
                 ),
                 (
                     "responsibility",
@@ -84,6 +138,7 @@ class Migration(migrations.Migration):
                     models.BooleanField(default=False, help_text="It is upkeep, and no part of a response."),
                 ),
                 ("is_provisional", models.BooleanField(default=False)),
+                ("is_drill", models.BooleanField(default=False)),
                 (
                     "escalates",
                     models.BooleanField(
@@ -96,6 +151,12 @@ class Migration(migrations.Migration):
                     "repeat_minutes",
                     models.PositiveIntegerField(help_text="How often to remind after the last step."),
                 ),
+                (
+                    "patience_minutes",
+                    models.PositiveIntegerField(help_text="Null needs no acknowledgement.", null=True),
+                ),
+                ("acknowledged_at", models.DateTimeField(null=True)),
+                ("opened_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("closed_at", models.DateTimeField(null=True)),
             ],
         ),
@@ -166,11 +227,35 @@ class Migration(migrations.Migration):
                 (
                     "law",
                     models.CharField(
-                        choices=[("eu_gdpr", "EU GDPR"), ("uk_gdpr", "UK GDPR")],
+                        choices=[
+                            ("eu_gdpr", "The EEA (EU GDPR)"),
+                            ("uk_gdpr", "The United Kingdom (UK GDPR)"),
+                            ("ch_fadp", "Switzerland (FADP)"),
+                            ("none", "None of these"),
+                        ],
                         default="eu_gdpr",
                         max_length=20,
-                        verbose_name="law that applies",
+                        verbose_name="established in",
                     ),
+                ),
+                (
+                    "markets",
+                    models.JSONField(
+                        default=list, help_text="Where the people whose data it holds may live."
+                    ),
+                ),
+                ("regimes", models.JSONField(default=list)),
+                (
+                    "establishments",
+                    models.CharField(
+                        blank=True, max_length=500, verbose_name="EEA states with an establishment"
+                    ),
+                ),
+                ("sector", models.CharField(blank=True, max_length=200, verbose_name="line of business")),
+                ("size", models.CharField(blank=True, max_length=200, verbose_name="size")),
+                (
+                    "director",
+                    models.CharField(blank=True, max_length=200, verbose_name="legal representative"),
                 ),
                 (
                     "authority",
@@ -216,7 +301,7 @@ class Migration(migrations.Migration):
                 ),
                 ("due_at", models.DateTimeField(null=True)),
                 ("step", models.PositiveIntegerField(default=0)),
-                ("channel", models.CharField(default="email", max_length=20)),
+                ("follows_downtime", models.BooleanField(default=False)),
                 (
                     "is_current",
                     models.BooleanField(
@@ -256,9 +341,9 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("version", models.PositiveIntegerField(default=1, editable=False)),
                 ("password", models.CharField(max_length=128, verbose_name="password")),
                 ("last_login", models.DateTimeField(blank=True, null=True, verbose_name="last login")),
-                ("version", models.PositiveIntegerField(default=1, editable=False)),
                 ("email", models.EmailField(max_length=254, unique=True, verbose_name="email address")),
                 ("name", models.CharField(max_length=200, verbose_name="name")),
                 ("time_zone", models.CharField(blank=True, max_length=64, verbose_name="time zone")),
@@ -367,6 +452,23 @@ class Migration(migrations.Migration):
             constraint=models.CheckConstraint(condition=models.Q(("id", 1)), name="one_audit_head"),
         ),
         migrations.AddField(
+            model_name="calendarlink",
+            name="person",
+            field=models.OneToOneField(
+                on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+            ),
+        ),
+        migrations.AddField(
+            model_name="deadline",
+            name="acknowledged_by",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
             model_name="deadline",
             name="person",
             field=models.ForeignKey(
@@ -392,6 +494,16 @@ class Migration(migrations.Migration):
                 null=True,
                 on_delete=django.db.models.deletion.PROTECT,
                 to="core.letter",
+            ),
+        ),
+        migrations.AddField(
+            model_name="message",
+            name="channel",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="messages",
+                to="core.channel",
             ),
         ),
         migrations.AddField(
@@ -452,8 +564,16 @@ class Migration(migrations.Migration):
             model_name="message",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("is_current", True)),
-                fields=("deadline", "due_at", "step", "person", "channel"),
+                fields=("deadline", "due_at", "step", "person"),
                 name="one_message_for_a_step",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="message",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("is_current", True)),
+                fields=("deadline", "due_at", "step", "channel"),
+                name="one_post_for_a_step",
             ),
         ),
         migrations.AddConstraint(
@@ -467,7 +587,12 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="message",
             constraint=models.CheckConstraint(
-                condition=models.Q(("person", None), ("letter", None), _connector="XOR"),
+                condition=models.Q(
+                    models.Q(("channel", None), ("letter", None), ("person__isnull", False)),
+                    models.Q(("channel", None), ("letter__isnull", False), ("person", None)),
+                    models.Q(("channel__isnull", False), ("letter", None), ("person", None)),
+                    _connector="OR",
+                ),
                 name="message_has_one_recipient",
             ),
         ),

@@ -1,4 +1,5 @@
 from core.models.audit import AuditDetails, AuditEntry, AuditHead
+from core.models.channels import CalendarLink, Channel
 from core.models.installation import Heartbeat, KeySet
 from core.models.jobs import Job
 from core.models.organisation import LegalEntity
@@ -11,6 +12,8 @@ __all__ = [
     "AuditDetails",
     "AuditEntry",
     "AuditHead",
+    "CalendarLink",
+    "Channel",
     "Deadline",
     "Heartbeat",
     "Job",

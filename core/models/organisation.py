@@ -10,14 +10,38 @@ class LegalEntity(Editable):
     """One of the organisation's companies. The first stands in wherever none is named."""
 
     class Law(models.TextChoices):
-        EU = "eu_gdpr", _("EU GDPR")
-        UK = "uk_gdpr", _("UK GDPR")
+        EU = "eu_gdpr", _("The EEA (EU GDPR)")
+        UK = "uk_gdpr", _("The United Kingdom (UK GDPR)")
+        CH = "ch_fadp", _("Switzerland (FADP)")
+        ELSEWHERE = "none", _("None of these")
+
+    class Market(models.TextChoices):
+        EEA = "EEA", _("The EEA")
+        GB = "GB", _("The United Kingdom")
+        CH = "CH", _("Switzerland")
+        US = "US", _("The United States")
+
+    class Regime(models.TextChoices):
+        NIS2 = "nis2", _("NIS2")
+        NIS2_TRUST = "nis2_trust", _("NIS2, as a trust service")
+        DORA = "dora", _("DORA")
+        HIPAA = "hipaa", _("HIPAA")
+        FTC_HEALTH = "ftc_health_breach", _("FTC Health Breach Rule")
+        GLBA = "glba_safeguards", _("FTC Safeguards Rule (GLBA)")
+        SEC = "sec_8k", _("SEC Form 8-K")
+        NYDFS = "nydfs", _("NYDFS Part 500")
 
     name = models.CharField(_("legal name"), max_length=NAME_LENGTH, blank=True)
     address = models.TextField(_("address"), blank=True)
     registration = models.CharField(_("company number"), max_length=NAME_LENGTH, blank=True)
     time_zone = models.CharField(_("time zone"), max_length=64, default="UTC")
-    law = models.CharField(_("law that applies"), max_length=20, choices=Law, default=Law.EU)
+    law = models.CharField(_("established in"), max_length=20, choices=Law, default=Law.EU)
+    markets = models.JSONField(default=list, help_text="Where the people whose data it holds may live.")
+    regimes = models.JSONField(default=list)
+    establishments = models.CharField(_("EEA states with an establishment"), max_length=500, blank=True)
+    sector = models.CharField(_("line of business"), max_length=NAME_LENGTH, blank=True)
+    size = models.CharField(_("size"), max_length=NAME_LENGTH, blank=True)
+    director = models.CharField(_("legal representative"), max_length=NAME_LENGTH, blank=True)
     authority = models.CharField(_("supervisory authority"), max_length=NAME_LENGTH, blank=True)
     dpo_name = models.CharField(_("DPO or other contact"), max_length=NAME_LENGTH, blank=True)
     dpo_email = models.EmailField(_("their email address"), blank=True)
@@ -40,4 +64,9 @@ class LegalEntity(Editable):
 
     @property
     def is_set_up(self) -> bool:
-        return bool(self.name and self.authority and self.dpo_name)
+        return bool(self.name and self.dpo_name and (self.authority or self.law == self.Law.ELSEWHERE))
+
+    @property
+    def other_laws(self) -> list[str]:
+        markets = (_("People in %s") % self.Market(one).label.replace("The ", "the ") for one in self.markets)
+        return [*markets, *(str(self.Regime(one).label) for one in self.regimes)]

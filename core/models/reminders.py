@@ -1,12 +1,14 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from core.models.channels import Channel
 from core.models.people import User
 from core.models.responsibilities import Responsibility
-from core.reminders.schedule import Schedule
+from core.reminders.schedule import MINUTE, Schedule
 
 
 class Letter(models.Model):
@@ -26,7 +28,8 @@ class Deadline(models.Model):
     reference = models.CharField(max_length=40)
     task = models.CharField(max_length=200)
     link = models.CharField(max_length=200)
-    group = models.CharField(max_length=40, help_text="Mail about one group is threaded together.")
+    group = models.CharField(max_length=40, help_text="What is due in one group goes as one message.")
+    count = models.PositiveIntegerField(default=1, help_text="How many things of its kind share it.")
     responsibility = models.CharField(max_length=30, choices=Responsibility)
     person = models.ForeignKey(
         User,
@@ -43,11 +46,16 @@ class Deadline(models.Model):
     is_own_target = models.BooleanField(default=False, help_text="The time is ours, not one that a law sets.")
     is_routine = models.BooleanField(default=False, help_text="It is upkeep, and no part of a response.")
     is_provisional = models.BooleanField(default=False)
+    is_drill = models.BooleanField(default=False)
     escalates = models.BooleanField(
         default=False, help_text="The second step adds the deputy, and later ones every privacy lead."
     )
     step_minutes = models.JSONField(help_text="When to remind, counted from the start.")
     repeat_minutes = models.PositiveIntegerField(help_text="How often to remind after the last step.")
+    patience_minutes = models.PositiveIntegerField(null=True, help_text="Null needs no acknowledgement.")
+    acknowledged_at = models.DateTimeField(null=True)
+    acknowledged_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    opened_at = models.DateTimeField(default=timezone.now)
     closed_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -55,12 +63,34 @@ class Deadline(models.Model):
         constraints = [models.CheckConstraint(name="deadline_repeats", condition=Q(repeat_minutes__gt=0))]
 
     def __str__(self) -> str:
-        return f"{self.reference}: {self.task}"
+        return f"{self.reference}: {self.what}"
+
+    @property
+    def what(self) -> str:
+        return f"{self.task} ({self.count:,})" if self.count > 1 else self.task
 
     @property
     def schedule(self) -> Schedule:
         steps = tuple(timedelta(minutes=minutes) for minutes in self.step_minutes)
         return Schedule(steps, timedelta(minutes=self.repeat_minutes))
+
+    def unacknowledged_for(self, now: datetime) -> timedelta | None:
+        """Since the first reminder that nobody has answered. A time to come was set by a wrong clock."""
+        if not self.patience_minutes:
+            return None
+        since = self.starts_at
+        if self.acknowledged_at and self.acknowledged_at <= now:
+            since += self.schedule.first_after(self.acknowledged_at - self.starts_at)
+        if self.opened_at <= now:
+            since = max(since, self.opened_at)
+        return now - since if since <= now else None
+
+    def escalation(self, now: datetime) -> int:
+        """0 is the holder, 1 adds the deputy, and more adds every privacy lead."""
+        if self.escalates:
+            return self.schedule.step_at(now - self.starts_at) or 0
+        unanswered = self.unacknowledged_for(now)
+        return unanswered // (self.patience_minutes * MINUTE) if unanswered and self.patience_minutes else 0
 
 
 class Message(models.Model):
@@ -77,7 +107,8 @@ class Message(models.Model):
     step = models.PositiveIntegerField(default=0)
     person = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     letter = models.ForeignKey(Letter, models.PROTECT, null=True, related_name="messages")
-    channel = models.CharField(max_length=20, default="email")
+    channel = models.ForeignKey(Channel, models.PROTECT, null=True, related_name="messages")
+    follows_downtime = models.BooleanField(default=False)
     is_current = models.BooleanField(default=True, help_text="It is the step that its deadline stands at.")
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     created_at = models.DateTimeField()
@@ -94,14 +125,22 @@ class Message(models.Model):
         constraints = [
             models.UniqueConstraint(
                 name="one_message_for_a_step",
-                fields=["deadline", "due_at", "step", "person", "channel"],
+                fields=["deadline", "due_at", "step", "person"],
+                condition=Q(is_current=True),
+            ),
+            models.UniqueConstraint(
+                name="one_post_for_a_step",
+                fields=["deadline", "due_at", "step", "channel"],
                 condition=Q(is_current=True),
             ),
             models.UniqueConstraint(
                 name="one_letter_for_a_step", fields=["letter", "step"], condition=Q(is_current=True)
             ),
             models.CheckConstraint(
-                name="message_has_one_recipient", condition=Q(person=None) ^ Q(letter=None)
+                name="message_has_one_recipient",
+                condition=Q(person__isnull=False, letter=None, channel=None)
+                | Q(person=None, letter__isnull=False, channel=None)
+                | Q(person=None, letter=None, channel__isnull=False),
             ),
             models.CheckConstraint(
                 name="sent_message_has_a_time",
@@ -110,8 +149,11 @@ class Message(models.Model):
         ]
 
     def __str__(self) -> str:
-        return str(self.deadline or (self.letter.kind.capitalize() if self.letter else _("Test alert")))
+        return str(
+            self.deadline
+            or (self.letter.kind.replace("_", " ").capitalize() if self.letter else _("Test alert"))
+        )
 
     @property
     def recipient(self) -> str:
-        return str(self.person or self.letter)
+        return str(self.person or self.letter or self.channel)

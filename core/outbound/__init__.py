@@ -1,4 +1,4 @@
-"""Every connection to a source goes through here."""
+"""Every connection to a source or a channel goes through here."""
 
 from datetime import timedelta
 

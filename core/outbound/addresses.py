@@ -17,20 +17,28 @@ def resolve(host: str) -> list[str]:
 
 def permitted(host: str) -> list[str]:
     """Connect to these and not to the name, whose next answer could be another."""
-    if settings.DEMO and not settings.ALLOWED_NETWORKS:
-        raise Unreachable("The demo contacts no server. Start Breachclock without --demo to use sources.")
+    refuse_in_the_demo()
     try:
         found = list(dict.fromkeys(resolve(host)))
     except (OSError, UnicodeError):
         raise Unreachable(f"No server called {host} was found. Check the spelling.") from None
-    for address in map(ip_address, found):
-        is_allowed = any(address in network for network in settings.ALLOWED_NETWORKS)
-        if not is_allowed and (settings.DEMO or not is_public(address)):
-            raise Unreachable(
-                f"{host} is at {address}, which is not a public address. An administrator can allow it in "
-                "BREACHCLOCK_ALLOWED_NETWORKS."
-            )
+    for address in found:
+        check(ip_address(address), host)
     return found
+
+
+def refuse_in_the_demo() -> None:
+    if settings.DEMO and not settings.ALLOWED_NETWORKS:
+        raise Unreachable("The demo contacts no server. Start Breachclock without --demo to use this.")
+
+
+def check(address: Address, host: str) -> None:
+    is_allowed = any(address in network for network in settings.ALLOWED_NETWORKS)
+    if not is_allowed and (settings.DEMO or not is_public(address)):
+        raise Unreachable(
+            f"{host} is at {address}, which is not a public address. An administrator can allow it in "
+            "BREACHCLOCK_ALLOWED_NETWORKS."
+        )
 
 
 def is_public(address: Address) -> bool:

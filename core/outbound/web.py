@@ -20,6 +20,7 @@ from core.disk import MEGABYTE
 from core.outbound import Unreachable, sockets
 
 REQUEST_SECONDS = 30
+DELIVERY_SECONDS = 10
 REDIRECT_LIMIT = 5
 SIZE_LIMIT = 15 * MEGABYTE
 LONGEST_PAUSE = timedelta(days=1)
@@ -72,6 +73,13 @@ def post_form(url: str, fields: Mapping[str, str]) -> Response:
     return _request("POST", url, headers, urlencode(fields).encode())
 
 
+def deliver(url: str, headers: Mapping[str, str], body: bytes | None = None) -> None:
+    """Post the body or, with none, only call. Reminders wait meanwhile, so it gives up early."""
+    response = _request("POST" if body else "GET", url, headers, body, seconds=DELIVERY_SECONDS)
+    if not HTTPStatus.OK <= response.status < HTTPStatus.MULTIPLE_CHOICES:
+        raise refusal(response)
+
+
 def refusal(response: Response) -> Unreachable:
     answer = f"{response.status} {http.client.responses.get(response.status, '')}".strip()
     message = f"{target_of(response.url).host} answered {answer}."
@@ -99,11 +107,16 @@ def target_of(url: str) -> Target:
     raise Unreachable("The address must begin with https:// or http://, and hold no password.")
 
 
-def _request(method: str, url: str, headers: Mapping[str, str], body: bytes | None = None) -> Response:
+def _request(
+    method: str, url: str, headers: Mapping[str, str], body: bytes | None = None, *, seconds: float = 0
+) -> Response:
     host, port, path, is_secure = target_of(url)
     client = http.client.HTTPConnection(host, port)
     client.default_port = 443 if is_secure else 80
-    with sockets.connect(host, port, seconds=REQUEST_SECONDS) as connection, contextlib.closing(client):
+    with (
+        sockets.connect(host, port, seconds=seconds or REQUEST_SECONDS) as connection,
+        contextlib.closing(client),
+    ):
         client.sock = sockets.tls().wrap_socket(connection, server_hostname=host) if is_secure else connection
         try:
             client.request(method, path, body, {**_HEADERS, **headers})

@@ -1,15 +1,13 @@
 """An action opens, moves and closes its deadline in its own transaction."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from core.models import Deadline, Letter, Message, Responsibility
-from core.reminders.schedule import Schedule
+from core.reminders.schedule import MINUTE, Schedule
 from core.times import add_elapsed
-
-MINUTE = timedelta(minutes=1)
 
 
 def open_deadline(
@@ -24,7 +22,9 @@ def open_deadline(
     is_own_target: bool = False,
     is_provisional: bool = False,
     is_routine: bool = False,
+    is_drill: bool = False,
     escalates: bool = False,
+    count: int = 1,
     group: str = "",
     person_id: int | None = None,
     letter: Letter | None = None,
@@ -32,6 +32,8 @@ def open_deadline(
     return Deadline.objects.create(
         reference=reference,
         group=group or reference,
+        count=count,
+        is_drill=is_drill,
         escalates=escalates,
         task=task,
         link=link,
@@ -45,16 +47,8 @@ def open_deadline(
         is_provisional=is_provisional,
         step_minutes=[step // MINUTE for step in schedule.steps],
         repeat_minutes=schedule.repeat // MINUTE,
+        patience_minutes=schedule.patience // MINUTE if schedule.patience else None,
     )
-
-
-def move(deadline: Deadline, *, starts_at: datetime, is_provisional: bool) -> None:
-    """Keep the deadline's length, and count it from another moment."""
-    length = deadline.due_at - deadline.starts_at
-    Deadline.objects.filter(pk=deadline.pk).update(
-        starts_at=starts_at, due_at=add_elapsed(starts_at, length), is_provisional=is_provisional
-    )
-    deadline.refresh_from_db()
 
 
 def close(deadline: Deadline) -> None:
@@ -63,9 +57,11 @@ def close(deadline: Deadline) -> None:
     retire(deadline.messages.filter(is_current=True))
 
 
-def reopen(deadline: Deadline) -> None:
-    deadline.closed_at = None
-    deadline.save(update_fields=["closed_at"])
+def move(deadline: Deadline, *, starts_at: datetime) -> None:
+    """Keep the deadline's length, and count it from another moment."""
+    length = deadline.due_at - deadline.starts_at
+    Deadline.objects.filter(pk=deadline.pk).update(starts_at=starts_at, due_at=add_elapsed(starts_at, length))
+    deadline.refresh_from_db()
 
 
 def retire(messages: QuerySet[Message]) -> None:

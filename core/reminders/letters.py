@@ -21,6 +21,8 @@ class LetterKind:
 
     name: str
     write: Callable[[Letter], Words]
+    on_sent: Callable[[Letter], None] = lambda letter: None
+    """It runs in the transaction that marks the message as sent."""
     by_name: ClassVar[dict[str, "LetterKind"]] = {}
 
     def __post_init__(self) -> None:

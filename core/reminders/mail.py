@@ -1,16 +1,15 @@
-"""What a message says: a reference, a time and a link. Mail is no place for the details of a case."""
+"""Messages as mail."""
 
 from email.parser import BytesHeaderParser
 
-from django.conf import settings
 from django.core.mail import EmailMessage
 from django.template.loader import render_to_string
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from core import sign_in_links, times
-from core.models import Deadline, Message, User
+from core import sign_in_links
+from core.models import Message
 from core.reminders.letters import LetterKind
+from core.reminders.wording import reminder_of
 from core.text import one_line
 
 OWN_HEADER = "X-Breachclock"
@@ -35,9 +34,7 @@ def compose(message: Message, *companions: Message) -> EmailMessage:
         )
     assert message.person
     if message.deadline:
-        subject, body = _reminders(
-            [one.deadline for one in (message, *companions) if one.deadline], message.person
-        )
+        subject, body = reminder_of([message, *companions], message.person.zone)
         headers["References"] = f"<{message.deadline.group}@{THREAD_DOMAIN}>"
     else:
         subject = _("Breachclock test alert: please confirm that it reached you")
@@ -45,35 +42,3 @@ def compose(message: Message, *companions: Message) -> EmailMessage:
             "core/mail/test_alert.txt", {"link": sign_in_links.alert_link(message.person)}
         )
     return EmailMessage(subject, body, to=[message.person.email], headers=headers)
-
-
-def _reminders(deadlines: list[Deadline], person: User) -> tuple[str, str]:
-    deadlines.sort(key=lambda one: one.due_at)
-    (subject, body), *others = (_reminder(deadline, person) for deadline in deadlines)
-    if not others:
-        return subject, body
-    lines = (
-        f"{title}\n{settings.BASE_URL}{one.link}"
-        for (title, _body), one in zip(others, deadlines[1:], strict=True)
-    )
-    subject = _("%(first)s, and %(count)d more") % {"first": subject, "count": len(others)}
-    return subject, "\n\n".join([body.strip(), _("These are waiting too:"), *lines])
-
-
-def _reminder(deadline: Deadline, person: User) -> tuple[str, str]:
-    left = deadline.due_at - timezone.now()
-    if left.total_seconds() > 0:
-        standing = _("%s left") % times.show_span(left)
-    elif deadline.is_own_target or deadline.is_routine:
-        standing = _("%s past our target") % times.show_span(left)
-    else:
-        standing = _("OVERDUE by %s") % times.show_span(left)
-    context = {
-        "deadline": deadline,
-        "due": times.show_in_full(deadline.due_at, person.zone),
-        "standing": standing,
-        "link": settings.BASE_URL + deadline.link,
-    }
-    return f"[{deadline.reference}] {deadline.task}: {standing}", render_to_string(
-        "core/mail/reminder.txt", context
-    )

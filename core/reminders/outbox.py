@@ -6,11 +6,17 @@ from datetime import timedelta
 from smtplib import SMTPRecipientsRefused
 
 from django.conf import settings
+from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from core.expressions import whether
+from core.health import DOWNTIME
 from core.models import Message
+from core.reminders import channels
+from core.reminders.letters import LetterKind
 from core.reminders.mail import compose
+from core.reminders.wording import was_held_up
 
 logger = logging.getLogger(__name__)
 
@@ -24,8 +30,6 @@ MOST_IN_ONE_MAIL = 900
 
 
 def deliver() -> None:
-    if not settings.MAIL_CONFIGURED:
-        return
     turn_ends = time.monotonic() + TURN_SECONDS
     while time.monotonic() < turn_ends and (message := take_next()):
         send(message)
@@ -35,27 +39,34 @@ def _available() -> QuerySet[Message]:
     now = timezone.now()
     # A time further off than any lease or retry was set by a clock that has since gone back.
     is_available = Q(available_at__lte=now) | Q(available_at__gt=now + 2 * LONGEST_WAIT)
-    return Message.objects.filter(is_available, state=Message.State.WAITING)
+    waiting = Message.objects.filter(is_available, state=Message.State.WAITING)
+    return waiting if settings.MAIL_CONFIGURED else waiting.exclude(channel=None)
 
 
 def take_next() -> Message | None:
     now, available = timezone.now(), _available()
-    # Untried messages go first, so that an address that always fails holds up nobody else.
-    for pk in available.order_by("attempts", "pk").values_list("pk", flat=True)[:20]:
+    # Neither a thousand letters nor an address that always fails may hold up a reminder.
+    in_turn = available.order_by(whether(~Q(letter=None)), "attempts", whether(~Q(channel=None)), "pk")
+    for pk in in_turn.values_list("pk", flat=True)[:20]:
         if available.filter(pk=pk).update(available_at=now + LEASE, attempts=F("attempts") + 1):
-            return Message.objects.select_related("deadline", "person", "letter").get(pk=pk)
+            return Message.objects.select_related("deadline", "person", "letter", "channel").get(pk=pk)
     return None
 
 
 def _take_companions(message: Message) -> list[Message]:
-    """The person's others of its kind, if they are many. Twenty advisories must not send twenty mails."""
-    if not (message.person and message.deadline):
+    """The recipient's other reminders of the same group, of the same kind if many, or held up alike."""
+    if message.letter or not (deadline := message.deadline):
         return []
     now = timezone.now()
-    waiting = _available().filter(person=message.person, deadline__task=message.deadline.task)
-    found = list(waiting.select_related("deadline")[:MOST_IN_ONE_MAIL])
-    if len(found) < SENT_APART_UP_TO:
-        return []
+    theirs = _available().filter(
+        person=message.person, channel=message.channel, deadline__is_drill=deadline.is_drill
+    )
+    together = Q(deadline__group=deadline.group)
+    if theirs.filter(deadline__task=deadline.task).count() >= SENT_APART_UP_TO:
+        together |= Q(deadline__task=deadline.task)
+    if was_held_up(message):
+        together |= Q(follows_downtime=True) | Q(created_at__lt=now - DOWNTIME)
+    found = list(theirs.filter(together).select_related("deadline")[:MOST_IN_ONE_MAIL])
     # If another worker has taken one meanwhile, it goes twice.
     Message.objects.filter(pk__in=[one.pk for one in found]).update(
         available_at=now + LEASE, attempts=F("attempts") + 1
@@ -67,17 +78,35 @@ def send(message: Message) -> None:
     companions = _take_companions(message)
     row = Message.objects.filter(pk__in=[one.pk for one in (message, *companions)])
     try:
-        mail = compose(message, *companions)
-        mail.send()
+        sent_to = _transmit(message, companions)
     except Exception as error:  # Whatever went wrong, the other messages must still go.
         logger.warning("Message %s was not delivered: %s", message.pk, type(error).__name__)
-        wait = RETRY_AFTER[min(message.attempts, len(RETRY_AFTER)) - 1]
-        row.update(error=_in_words(error)[:500], available_at=timezone.now() + wait)
+        retry_at = timezone.now() + RETRY_AFTER[min(message.attempts, len(RETRY_AFTER)) - 1]
+        row.update(error=_in_words(error)[:500], available_at=retry_at)
         # A colleague's reminder is never given up. A stranger's server is not asked again once it says no.
         if message.letter and _is_final(error):
             row.update(state=Message.State.REFUSED)
+        if message.channel:
+            channels.record_outcome(message.channel, _in_words(error))
+            # Each of its other messages would wait for the same time-out.
+            _available().filter(channel=message.channel).update(available_at=retry_at)
     else:
-        row.update(state=Message.State.SENT, sent_at=timezone.now(), sent_to=mail.to[0], error="")
+        with transaction.atomic():
+            if message.letter:
+                LetterKind.by_name[message.letter.kind].on_sent(message.letter)
+            row.update(state=Message.State.SENT, sent_at=timezone.now(), sent_to=sent_to, error="")
+        if message.channel:
+            channels.record_outcome(message.channel)
+
+
+def _transmit(message: Message, companions: list[Message]) -> str:
+    """Returns the mail address, if it went to one."""
+    if message.channel:
+        channels.post(message.channel, [message, *companions])
+        return ""
+    mail = compose(message, *companions)
+    mail.send()
+    return mail.to[0]
 
 
 def _is_final(error: Exception) -> bool:

@@ -19,7 +19,10 @@ class Roster:
     def escalated(self, responsibility: str, step: int) -> list[User]:
         """Each step keeps those of the one before, so that skipping a step leaves nobody out."""
         named = self.named.get(responsibility, [])
-        return named[: step + 1] if step < len(named) else list(dict.fromkeys([*named, *self.leads]))
+        return named[: step + 1] if step < len(named) else self.everyone(responsibility)
+
+    def everyone(self, responsibility: str) -> list[User]:
+        return list(dict.fromkeys([*self.named.get(responsibility, []), *self.leads]))
 
 
 def named_people() -> list[User]:

@@ -2,6 +2,9 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import timedelta
 
+MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
+_HOURS_OF_72 = (0, 24, 48, 60, 68, 71, 72)
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -9,6 +12,19 @@ class Schedule:
 
     steps: tuple[timedelta, ...]
     repeat: timedelta
+    patience: timedelta | None = None
+    """How long a reminder may go unacknowledged before more people hear."""
+
+    @classmethod
+    def up_to(cls, length: timedelta) -> "Schedule":
+        """For a limit: ever closer together towards its end, in the proportions that suit 72 hours."""
+        steps = tuple(length * hours / 72 for hours in _HOURS_OF_72)
+        return cls(steps, min(max(length / 18, HOUR), DAY), _patience(length))
+
+    @classmethod
+    def steadily(cls, target: timedelta) -> "Schedule":
+        """For what is owed without delay, where no moment matters more than another."""
+        return cls((timedelta(0),), max(target / 6, HOUR), _patience(target))
 
     def step_at(self, elapsed: timedelta) -> int | None:
         """The number of the latest step that has come, so that missed ones collapse into it."""
@@ -17,3 +33,13 @@ class Schedule:
         if elapsed < self.steps[-1]:
             return bisect_right(self.steps, elapsed) - 1
         return len(self.steps) - 1 + (elapsed - self.steps[-1]) // self.repeat
+
+    def first_after(self, elapsed: timedelta) -> timedelta:
+        """When the next step comes."""
+        if elapsed < self.steps[-1]:
+            return self.steps[bisect_right(self.steps, elapsed)]
+        return elapsed + self.repeat - (elapsed - self.steps[-1]) % self.repeat
+
+
+def _patience(length: timedelta) -> timedelta:
+    return max(min(max(length / 72, HOUR), length / 8, DAY), 10 * MINUTE)

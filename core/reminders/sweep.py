@@ -12,41 +12,45 @@ from django.db import transaction
 from django.utils import timezone
 
 from core.bulk import BATCH, batches
-from core.models import Deadline, Message, User
+from core.models import Channel, Deadline, Message, User
 from core.reminders.deadlines import retire
 from core.reminders.recipients import Roster
 
-Identity = tuple[int | None, datetime | None, int, int | None]
+Identity = tuple[int | None, datetime | None, int, int | None, int | None]
 
 
-def sweep() -> None:
+def sweep(*, follows_downtime: bool = False) -> None:
     now = timezone.now()
     with transaction.atomic():
         wanted = _wanted(now)
         current = Message.objects.filter(is_current=True, deadline__isnull=False)
         stale = []
-        for message in current.only("deadline_id", "due_at", "step", "person_id"):
+        for message in current.only("deadline_id", "due_at", "step", "person_id", "channel_id"):
             if not wanted.pop(_identity(message), None):
                 stale.append(message.pk)
         for batch in batches(stale):
             retire(Message.objects.filter(pk__in=batch))
+        for message in wanted.values():
+            message.follows_downtime = follows_downtime
         # Another worker may be sweeping too; the unique constraint keeps one of each.
         Message.objects.bulk_create(wanted.values(), ignore_conflicts=True, batch_size=BATCH)
 
 
 def _wanted(now: datetime) -> dict[Identity, Message]:
-    roster = Roster()
+    roster, channels = Roster(), list(Channel.objects.in_use().exclude(kind=Channel.Kind.HEARTBEAT))
     wanted = {}
     for deadline in Deadline.objects.filter(closed_at=None).select_related("person").order_by("due_at"):
         step = deadline.schedule.step_at(now - deadline.starts_at)
         if step is None:
             continue
-        for person in _recipients(deadline, step, roster, now):
+        people = [(person, None) for person in _people(deadline, roster, now)]
+        for person, channel in (*people, *((None, one) for one in channels if _hears(one, deadline, now))):
             message = Message(
                 deadline=deadline,
                 due_at=deadline.due_at,
                 step=step,
                 person=person,
+                channel=channel,
                 letter_id=deadline.letter_id,
                 created_at=now,
                 available_at=now,
@@ -55,14 +59,19 @@ def _wanted(now: datetime) -> dict[Identity, Message]:
     return wanted
 
 
-def _recipients(deadline: Deadline, step: int, roster: Roster, now: datetime) -> Sequence[User | None]:
+def _people(deadline: Deadline, roster: Roster, now: datetime) -> Sequence[User | None]:
     if deadline.letter_id:
         return [None] if now < deadline.due_at else []
-    if deadline.escalates:
-        return roster.escalated(deadline.responsibility, step)
     named = deadline.person
-    return [named] if named and named.is_active else roster.responsible(deadline.responsibility)
+    if named and named.is_active and not deadline.escalates:
+        return [named]
+    return roster.escalated(deadline.responsibility, deadline.escalation(now))
+
+
+def _hears(channel: Channel, deadline: Deadline, now: datetime) -> bool:
+    is_response = not (deadline.is_routine or deadline.letter_id)
+    return is_response and (not channel.is_for_escalations or deadline.escalation(now) > 0)
 
 
 def _identity(message: Message) -> Identity:
-    return message.deadline_id, message.due_at, message.step, message.person_id
+    return message.deadline_id, message.due_at, message.step, message.person_id, message.channel_id

@@ -45,7 +45,7 @@ class Guarded(View):
 
 class Page(Guarded, TemplateView):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return super().get_context_data(**kwargs, **self.context())
+        return super().get_context_data(**kwargs | self.context())
 
     def context(self) -> dict[str, Any]:
         return {}

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from core.access import Permission
 from core.actions import organisation, people
 from core.listing import ListPage
-from core.models import Assignment, LegalEntity, Message, User
+from core.models import Assignment, CalendarLink, Channel, LegalEntity, Message, User
 from core.reminders.recipients import named_people
 from core.settings_forms import EntityForm, PersonForm, ProfileForm, ResponsibilitiesForm
 from core.tables import OutboxFilters, OutboxTable
@@ -31,13 +31,15 @@ class Overview(Page):
     def context(self) -> dict[str, Any]:
         alerts = {
             alert.person_id: alert
-            for alert in Message.objects.filter(deadline=None, letter=None, is_current=True)
+            for alert in Message.objects.filter(deadline=None, person__isnull=False, is_current=True)
         }
         return {
             "entities": LegalEntity.objects.all(),
             "assignments": Assignment.objects.select_related("holder", "deputy"),
             "people": User.objects.all(),
             "alerts": [(person, alerts.get(person.pk)) for person in named_people()],
+            "channels": Channel.objects.in_use(),
+            "calendar": CalendarLink.objects.filter(person=self.user).first(),
             "mail_configured": settings.MAIL_CONFIGURED,
         }
 
@@ -143,4 +145,4 @@ class Outbox(ListPage):
     filters_class = OutboxFilters
 
     def records(self) -> QuerySet[Message]:
-        return Message.objects.select_related("deadline", "person", "letter").order_by("-pk")
+        return Message.objects.select_related("deadline", "person", "letter", "channel").order_by("-pk")

@@ -1,29 +1,35 @@
-"""Keep an incident's exposure, and the duties that follow from it, up to date."""
+"""Keep an incident's exposure, and all that follows from it, up to date."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.access import Actor, Permission
 from core.audit.log import Event, Log, acting
-from core.models import LegalEntity
-from core.text import distinct
-from incidents.actions.duties import raise_duties, record_decision
-from incidents.models import Decision, ExposureCopy, Incident
-from incidents.wording import lists_of, suggested_facts
+from core.text import distinct, some_of
+from incidents.actions import data_sets
+from incidents.actions.common import record_decision
+from incidents.actions.reconciling import Widening, reconcile
+from incidents.actions.tasks import take_from_playbook
+from incidents.models import Amendment, Decision, Duty, ExposureCopy, Incident
+from incidents.owing.customers import touched_by
+from incidents.suggestions import suggested_facts
 from notices.exposure.result import Exposure, Line
 from notices.loading import exposure_of, load_register
 from notices.models import Notice, Reading
 from reviews.actions.reopening import reopen_after_incident
 
 COPIED = Event("incident.exposure_copied", _("updated the exposure of"))
-FILLED = Event("incident.filled", _("added facts from the register to"))
+FILLED = Event("incident.filled", _("added facts from the notice to"))
 
 
 def follow_changes(actor: Actor) -> None:
-    """More at risk raises duties by itself. Less at risk closes none: that takes a person."""
+    """More at risk reopens even a closed incident, unless it was a drill."""
     with acting(actor, Permission.CONTRIBUTE) as log:
-        incidents = list(Incident.objects.filter(exposures__isnull=False).distinct())
+        from_notices = Incident.objects.filter(exposures__isnull=False)
+        incidents = list(from_notices.exclude(is_drill=True, closed_at__isnull=False).distinct())
         register = load_register() if incidents else None
         for incident in incidents:
             copies = incident.current_exposures()
@@ -33,32 +39,61 @@ def follow_changes(actor: Actor) -> None:
                     copies = take_in(log, incident, copy.notice, exposure, earlier=copies)
 
 
+def follow_grounds(actor: Actor) -> None:
+    """Customers, their terms, data categories, a legal entity or a duty of our own changed."""
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        for incident in Incident.objects.filter(closed_at=None):
+            reconcile(log, incident)
+
+
 def take_in(
     log: Log, incident: Incident, notice: Notice, exposure: Exposure, *, earlier: Sequence[ExposureCopy]
 ) -> list[ExposureCopy]:
     """Keep a copy of a notice's exposure, and act on what is new in it. Returns the current copies."""
     seen = Exposure(tuple(line for copy in earlier for line in copy.exposure.all_lines))
-    new = ExposureCopy.objects.create(
-        incident=incident, notice=notice, reading=notice.reading, data=exposure.as_json()
-    )
+    new = incident.exposures.create(notice=notice, reading=notice.reading, data=exposure.as_json())
     new.exposure = exposure
     current = list({copy.notice_id: copy for copy in (*earlier, new)}.values())
     log.record(COPIED, incident, after={"notice": notice, "verdicts": exposure.counts})
-    _reopen_reviews(log, notice, exposure, earlier)
+    incident.refresh_from_db()
     new_lines = [line for line in exposure.beyond(seen) if line.raises_duties]
-    is_known_incident = bool(earlier) or incident.duties.exists()
-    _fill(log, incident, earlier, current, new_lines)
-    if not new_lines:
+    if not incident.is_drill:
+        _reopen_reviews(log, notice, exposure, earlier)
+    if incident.closed_at and not new_lines:
         return current
-    if is_known_incident:
-        features = "; ".join(distinct([line.flow.feature for line in new_lines]))
-        record_decision(log, incident, Decision.Kind.WIDENED, reason=features)
-    entities = LegalEntity.objects.in_bulk()
-    roles = dict.fromkeys(
-        (entities[line.flow.entity_id or min(entities)], line.flow.role) for line in new_lines
-    )
-    raise_duties(log, incident, roles)
+    is_known = bool(earlier) or incident.duties.exists()
+    amendment = _widen(log, incident, new_lines, _heard_at(new, earlier)) if new_lines and is_known else None
+    _fill(log, incident, earlier, current)
+    lines = [line for copy in current for line in copy.exposure.touched]
+    reached = data_sets.follow_exposure(log, incident, lines, new_lines, amendment)
+    take_from_playbook(log, incident, lines)
+    if amendment:
+        amendment.data_sets.set(reached)
+        customer_ids = {line.customer.pk for line in touched_by(new_lines)}
+        reconcile(log, incident, widening=Widening(amendment, reached, customer_ids))
+    else:
+        reconcile(log, incident)
     return current
+
+
+def _widen(log: Log, incident: Incident, lines: Sequence[Line], heard_at: datetime) -> Amendment | None:
+    """Until something has been decided, it is all one event on one clock."""
+    scope = some_of(distinct([line.flow.feature for line in lines]), 12)
+    is_settled = incident.is_decided or incident.duties.exclude(state=Duty.State.OPEN).exists()
+    amendment = incident.amendments.create(scope=scope, received_at=heard_at) if is_settled else None
+    record_decision(log, incident, Decision.Kind.WIDENED, about=scope, amendment=amendment)
+    return amendment
+
+
+def _heard_at(new: ExposureCopy, earlier: Sequence[ExposureCopy]) -> datetime:
+    """When the words that bring the news arrived, however long they then waited to be read."""
+    before = next((copy for copy in earlier if copy.notice_id == new.notice_id), None)
+    if before is None:
+        return new.notice.received_at
+    if before.reading_id != new.reading_id:
+        unread = new.notice.revisions.filter(received_at__gt=before.taken_at).first()
+        return unread.received_at if unread else timezone.now()
+    return timezone.now()
 
 
 def _reopen_reviews(log: Log, notice: Notice, exposure: Exposure, earlier: Sequence[ExposureCopy]) -> None:
@@ -73,19 +108,8 @@ def _reopen_reviews(log: Log, notice: Notice, exposure: Exposure, earlier: Seque
 
 
 def _fill(
-    log: Log,
-    incident: Incident,
-    earlier: Sequence[ExposureCopy],
-    current: Sequence[ExposureCopy],
-    new_lines: Sequence[Line],
+    log: Log, incident: Incident, earlier: Sequence[ExposureCopy], current: Sequence[ExposureCopy]
 ) -> None:
-    """Refresh what the product filled in. What a person wrote stays, though its lists gain what is new."""
-    incident.refresh_from_db()
+    """Refresh what the product filled in. What a person wrote stays."""
     before, now = suggested_facts(earlier), suggested_facts(current)
-    changes = {name: value for name, value in now.items() if getattr(incident, name) == before[name]}
-    # Once a report is issued or a decision made, only a person takes anything off the lists.
-    is_adopted = incident.reports.exists() or incident.decisions.exclude(kind=Decision.Kind.WIDENED).exists()
-    for name, additions in lists_of(new_lines).items():
-        if is_adopted or name not in changes:
-            changes[name] = distinct([*getattr(incident, name), *additions])
-    log.change(FILLED, incident, changes)
+    log.change(FILLED, incident, {name: now[name] for name in now if getattr(incident, name) == before[name]})

@@ -2,29 +2,46 @@ from django.utils.translation import gettext_lazy as _
 
 from core import files
 from core.access import Permission, require
-from core.audit.log import Event, acting
-from core.errors import Conflict
-from core.models import LegalEntity, User
-from incidents.models import Incident, Report
-from incidents.reports import AuthorityReport
+from core.audit.log import Event
+from core.errors import Conflict, Refused
+from core.models import User
+from incidents.actions.common import record_decision, working_on
+from incidents.actions.duties import OWN_TARGET, raise_follow_up
+from incidents.actions.reminding import keep_reminders
+from incidents.models import Decision, Duty, Report
+from incidents.reports.draft import Draft
+from incidents.reports.printing import as_json, render
 
 ISSUED = Event("report.issued", _("issued the report"))
 
 
 def issue_report(
-    incident: Incident, entity: LegalEntity, *, version: int | None = None, actor: User
+    duty: Duty, *, kind: str = "", withdrawal_reason: str = "", content_seen: str | None = None, actor: User
 ) -> Report:
-    """Freeze the report as it stands. Issuing is not filing: the duty stays open."""
+    """Freeze the report as it stands. Issuing is not filing, so a duty is open afterwards."""
     require(actor, Permission.DECIDE)
+    incident = duty.incident
     incident.refresh_from_db()
+    draft = Draft.of(duty)
+    seen = content_seen or draft.fingerprint
+    if (kind := kind or draft.kind) not in draft.kinds_open:
+        raise Refused(_("That kind of report cannot come next."), field="kind")
+    if kind == Report.Kind.WITHDRAWAL and not withdrawal_reason.strip():
+        raise Refused(_("Say why it is withdrawn."), field="withdrawal_reason")
     number = incident.reports.count() + 1
-    content = AuthorityReport(incident, entity, number=number, issued_by=actor)
+    content = Draft.of(
+        duty, chosen_kind=kind, withdrawal_reason=withdrawal_reason, number=number, issued_by=actor
+    )
     # Rendering takes a second or two, so it happens before the transaction, which then checks for changes.
-    document = content.render()
+    document = render(content)
     report = Report(
         incident=incident,
-        legal_entity=entity,
+        legal_entity=content.entity,
+        duty_key=duty.key,
+        addressee=content.addressee,
         number=number,
+        kind=kind,
+        data=as_json(content),
         file=files.store(document.content),
         media_type=document.media_type,
         audit_sequence=content.head.sequence,
@@ -33,11 +50,14 @@ def issue_report(
         issued_by=actor,
         issued_at=content.made_at,
     )
-    with acting(actor, Permission.DECIDE) as log:
-        unchanged = Incident.objects.filter(pk=incident.pk, version=version or incident.version)
-        if not unchanged.exists() or incident.reports.count() + 1 != number:
+    with working_on(incident, actor, Permission.DECIDE) as log:
+        if Draft.of(duty).fingerprint != seen or incident.reports.count() + 1 != number:
             raise Conflict(
                 _("The incident changed a moment ago. Look at the draft again before you issue it.")
             )
         log.create(ISSUED, report)
+        about = f"{report}, {report.get_kind_display().lower()}: {report.addressee}"
+        record_decision(log, incident, Decision.Kind.ISSUED, about=about, reason=withdrawal_reason)
+        raise_follow_up(log, duty, _("%s has been issued, and not yet filed.") % report, OWN_TARGET)
+        keep_reminders(log, incident)
     return report

@@ -14,6 +14,9 @@ class Score:
     identification: float
     circumstances: float
 
+    def __str__(self) -> str:
+        return f"{self.severity:g} ({self.band.replace('_', ' ')})"
+
     @property
     def severity(self) -> float:
         return self.context * self.identification + self.circumstances

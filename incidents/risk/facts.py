@@ -1,5 +1,7 @@
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
+from typing import Any
 
 
 class Sensitivity(IntEnum):
@@ -57,6 +59,15 @@ class Facts:
     has_backup: bool | None = None
     was_restored_in_time: bool | None = None
     outage: Outage | None = None
+
+    @classmethod
+    def from_answers(cls, answers: Mapping[str, Any]) -> "Facts":
+        """From JSON that has these fields' names."""
+        values = {name: value for name, value in answers.items() if value not in (None, "")}
+        kinds = frozenset(map(Kind, values.pop("kinds", ())))
+        typed = {"sensitivity": Sensitivity, "recipients": Recipients, "outage": Outage}
+        values |= {name: kind(values[name]) for name, kind in typed.items() if name in values}
+        return cls(kinds, **values)
 
     @property
     def is_hostile(self) -> bool:

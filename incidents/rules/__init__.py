@@ -3,20 +3,26 @@
 import functools
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from importlib.resources import files
 from typing import Any
 
+from core.times import add_elapsed
 from incidents.rules.rule import Limit, Rule
 
-__all__ = ["Rule", "all_rules", "earliest_limit", "in_force", "rules_for", "version_of"]
-FILES = ("gdpr.toml", "us_states.toml", "us_sectors.toml")
+__all__ = ["Rule", "all_rules", "earliest_limit", "in_force", "version_of"]
+FILES = ("europe.toml", "eu_sectors.toml", "us_states.toml", "us_sectors.toml")
 
 
 @functools.cache
 def all_rules() -> tuple[Rule, ...]:
     texts = (files(__name__).joinpath("data", name).read_text(encoding="utf-8") for name in FILES)
-    return tuple(rule for text in texts for law in tomllib.loads(text)["law"] for rule in _rules_of(law))
+    return tuple(
+        rule
+        for file in map(tomllib.loads, texts)
+        for law in file["law"]
+        for rule in _rules_of(file.get("defaults", {}) | law)
+    )
 
 
 def _rules_of(law: dict[str, Any]) -> Iterator[Rule]:
@@ -25,7 +31,8 @@ def _rules_of(law: dict[str, Any]) -> Iterator[Rule]:
     for duty in law["duties"]:
         values: dict[str, Any] = {**shared, **duty, "law": law["id"]}
         values |= {name: tuple(one) for name, one in values.items() if isinstance(one, list)}
-        values["within"] = tuple(map(Limit.parse, duty.get("within", ())))
+        for name in ("within", "no_harm_within"):
+            values[name] = tuple(map(Limit.parse, duty.get(name, ())))
         yield Rule(**values)
 
 
@@ -39,16 +46,17 @@ def in_force(rules: Iterable[Rule], day_for: Callable[[Rule], date]) -> list[Rul
     return [rule for rule in rules if rule.version == versions[rule.law]]
 
 
-def rules_for(*, law: str, role: str, on: date) -> list[Rule]:
-    """An unknown role owes what either role owes."""
-    current = in_force((rule for rule in all_rules() if rule.law == law), lambda rule: on)
-    return [rule for rule in current if role in ("", rule.role)]
-
-
 def earliest_limit(starts_at: datetime) -> datetime:
     """For a notice that has no incident yet, and so no law or role."""
-    return min(filter(None, (one.due_at(starts_at) for one in all_rules() if one.recipient == "authority")))
+    hours = min(rule.hours for rule in all_rules() if rule.recipient == "authority" and rule.hours)
+    return add_elapsed(starts_at, timedelta(hours=hours))
 
 
-def version_of(rule_id: str, version: int) -> Rule:
-    return next(rule for rule in all_rules() if (rule.id, rule.version) == (rule_id, version))
+def version_of(rule_id: str, version: int) -> Rule | None:
+    """None for a duty that comes from no rule file."""
+    return _by_version().get((rule_id, version))
+
+
+@functools.cache
+def _by_version() -> dict[tuple[str, int], Rule]:
+    return {(rule.id, rule.version): rule for rule in all_rules()}

@@ -11,7 +11,7 @@ from incidents.case_files import Values
 from incidents.rules import all_rules
 from incidents.rules.conditions import Applies
 from incidents.rules.engine import Assessment, Outcome
-from incidents.rules.facts import ELEMENTS, EVENTS, Facts
+from incidents.rules.facts import ELEMENTS, EVENTS, Facts, state_of_place
 
 _ROLES = dict.fromkeys(
     ("controller", "owner", "covered_entity", "phr_vendor", "financial_institution", "sec_registrant"),
@@ -84,8 +84,7 @@ def _state(name: str) -> str:
     states = {rule.residents_of for rule in all_rules()}
     code = "GA" if fold(name) == "georgia" else name.strip().upper().removeprefix("US-")
     if len(code) > 2:
-        code = place_code(name)
-        code = code.removeprefix("US-") if code.startswith("US-") or code in ("PR", "GU", "VI") else ""
+        code = state_of_place(place_code(name))
     if not code or code not in states:
         raise Refused(f"“{name[:40]}” is not one of the 50 states, DC, PR, GU or VI.")
     return code

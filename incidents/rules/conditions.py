@@ -4,8 +4,14 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from incidents.rules.facts import ELEMENTS, EVENTS, Facts
+from core.authorities import authorities
+from core.places import place_name
+from core.text import some_of
+from incidents.risk.advice import Risk
+from incidents.rules.facts import ELEMENTS, EVENTS, EXEMPTIONS, Facts, place_of_state
 from incidents.rules.rule import Rule
+
+ESTIMATE_MAY_BE_OFF_BY = 2
 
 
 class Applies(IntEnum):
@@ -22,6 +28,8 @@ class Check(NamedTuple):
 def check(rule: Rule, facts: Facts, state: str) -> tuple[Applies, list[str]]:
     """Every condition must hold, so the weakest decides. `state` is whose residents count, if not all."""
     checks = [
+        *_territory(rule, facts),
+        *_risk(rule, facts),
         *_head_count(rule, facts, state),
         *_data(rule, facts),
         *_excuses(rule, facts),
@@ -35,6 +43,51 @@ def check(rule: Rule, facts: Facts, state: str) -> tuple[Applies, list[str]]:
     return weakest, [one.reason for one in checks if one.applies == weakest] or ["It has no threshold."]
 
 
+def is_at_home(rule: Rule, facts: Facts) -> bool:
+    return facts.home in (None, rule.law)
+
+
+def countries_under(rule: Rule, facts: Facts) -> list[str]:
+    """Those of the law's countries in which the people are known to live."""
+    return [one.country for one in authorities() if one.law == rule.law and one.country in facts.countries]
+
+
+def _territory(rule: Rule, facts: Facts) -> Iterator[Check]:
+    if not rule.territory or facts.home is None:
+        return
+    is_market, countries = rule.territory in facts.markets, countries_under(rule, facts)
+    where = f"People in {some_of(sorted(map(place_name, countries)))} are affected"
+    if is_at_home(rule, facts):
+        yield Check(Applies.YES, "We are established where this law applies.")
+    elif countries and is_market:
+        yield Check(Applies.YES, f"{where}, and we serve or monitor people there.")
+    elif countries:
+        yield Check(Applies.POSSIBLY, f"{where}. Its law applies if we serve or monitor people there.")
+    elif not facts.may_be_more_countries:
+        yield Check(Applies.NO, "We are not established there, and none of the people live there.")
+    elif is_market:
+        yield Check(Applies.POSSIBLY, "We serve people there, and it is not known where the people live.")
+    else:
+        yield Check(Applies.NO, "We are not recorded as established there, or as serving people there.")
+
+
+def _risk(rule: Rule, facts: Facts) -> Iterator[Check]:
+    if not rule.risk:
+        return
+    if facts.risk is None and rule.risk == "present":
+        yield Check(Applies.YES, "It is owed unless a risk to people is found to be unlikely.")
+    elif facts.risk is None:
+        yield Check(Applies.POSSIBLY, "It is owed if the risk is high, which is not yet assessed.")
+    else:
+        found = ("is unlikely", "is present, but not high", "is high")[facts.risk]
+        is_reached = facts.risk >= Risk[rule.risk.upper()]
+        yield Check(Applies.YES if is_reached else Applies.NO, f"The risk to people {found}.")
+    if rule.exemptions_excuse and facts.exemption:
+        yield Check(Applies.NO, f"{EXEMPTIONS[facts.exemption]}.")
+    if rule.only_with_exemption and facts.exemption != rule.only_with_exemption:
+        yield Check(Applies.NO, f"It is owed only under {EXEMPTIONS[rule.only_with_exemption]}.")
+
+
 def _head_count(rule: Rule, facts: Facts, state: str) -> Iterator[Check]:
     if (lowest := rule.at_least if rule.more_than is None else rule.more_than + 1) is None:
         return
@@ -42,17 +95,25 @@ def _head_count(rule: Rule, facts: Facts, state: str) -> Iterator[Check]:
     needed = f"fewer than {rule.fewer_than:,}" if rule.fewer_than else needed
     count = (facts.count_in(state) or 0) if state else facts.known_total
     is_known = facts.count_in(state) is not None if state else facts.is_total_known
-    who = f"Residents of {state}" if state else "People in all"
-    reason = f"{who}: {count:,}{'' if is_known else ' or more'}. It applies to {needed}."
+    is_known &= not facts.may_be_more_residents
+    is_estimate = state in facts.estimated if state else bool(facts.estimated)
+    who = f"Residents of {place_name(place_of_state(state))}" if state else "People in all"
+    reason = f"{who}: {'about ' * is_estimate}{count:,}{'' if is_known else ' or more'}."
+    reason += f" It applies to {needed}." if lowest > 1 or rule.fewer_than else ""
     if rule.fewer_than and count >= rule.fewer_than:
         yield Check(Applies.NO, reason)
+    elif is_estimate and count < lowest <= count * ESTIMATE_MAY_BE_OFF_BY:
+        yield Check(Applies.POSSIBLY, f"{reason} The estimate is too close to rule that out.")
     elif is_known or (count >= lowest and not rule.fewer_than):
         yield Check(Applies.YES if count >= lowest else Applies.NO, reason)
     else:
-        yield Check(Applies.POSSIBLY, f"{who}: not known. It applies to {needed}.")
+        yield Check(Applies.POSSIBLY, reason if count else f"{who}: not known. It applies to {needed}.")
 
 
 def _data(rule: Rule, facts: Facts) -> Iterator[Check]:
+    if rule.certain_with and facts.home and not (facts.elements or frozenset()) & set(rule.certain_with):
+        kinds = " or ".join(ELEMENTS[element] for element in rule.certain_with)
+        yield Check(Applies.POSSIBLY, f"The data is not known to be of its kind, such as {kinds}.")
     if rule.covers is None:
         return
     if facts.elements is None:
@@ -62,6 +123,8 @@ def _data(rule: Rule, facts: Facts) -> Iterator[Check]:
         _element(element, rule, has_name="name" in facts.elements) for element in sorted(facts.elements)
     ]
     covered = max(filter(None, checks), key=lambda one: one.applies, default=None)
+    if facts.may_be_more_elements and not covered:
+        covered = Check(Applies.POSSIBLY, "Nobody has ruled out that the data holds what its law covers.")
     yield covered or Check(Applies.NO, "Its law covers none of the data.")
 
 
@@ -86,7 +149,7 @@ def _excuses(rule: Rule, facts: Facts) -> Iterator[Check]:
             yield Check(Applies.POSSIBLY, "The data was encrypted, but it is not known that the key is safe.")
         else:
             yield Check(Applies.NO, "The data was encrypted, and its key is safe.")
-    if rule.no_harm_excuses and facts.is_harm_likely is False:
+    if rule.no_harm_excuses and facts.is_harmless_in(rule.residents_of):
         yield Check(Applies.NO, f"Harm was found to be unlikely. {rule.if_no_harm}".strip())
 
 
@@ -94,4 +157,4 @@ def _events(rule: Rule, facts: Facts) -> Iterator[Check]:
     if rule.only_after and rule.only_after not in facts.times:
         yield Check(Applies.NO, f"It is owed only after {EVENTS[rule.only_after]}.")
     if rule.awaits and rule.awaits not in facts.times:
-        yield Check(Applies.POSSIBLY, f"It depends on {EVENTS[rule.awaits]}, which is still to be made.")
+        yield Check(Applies.POSSIBLY, f"It depends on {EVENTS[rule.awaits]}, which is not recorded.")

@@ -1,24 +1,16 @@
-"""From the facts of a breach to what is owed, and by when. In doubt, the earlier date counts."""
+"""From the facts of a breach to what is owed, and by when."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import date, datetime, time, timedelta
-from typing import NamedTuple
+from datetime import date, datetime
 
-from core.times import Bound, add_elapsed
 from incidents.rules import all_rules, in_force
-from incidents.rules.business_days import add_business_days
-from incidents.rules.conditions import Applies, check
-from incidents.rules.facts import Facts
-from incidents.rules.rule import Limit, Rule
+from incidents.rules.conditions import Applies, check, countries_under, is_at_home
+from incidents.rules.counting import Due, due_under
+from incidents.rules.facts import Facts, place_of_state
+from incidents.rules.rule import Rule
 
-
-class Due(NamedTuple):
-    by: Bound
-    """The last day or, for a limit in hours, the moment."""
-    limit: Limit
-    is_provisional: bool
-    """Its event has not happened, so it counts from a stand-in."""
+NO_HARM_FILING = "no_harm_filing"
 
 
 @dataclass(frozen=True)
@@ -27,6 +19,8 @@ class Outcome:
     recipient: str
     applies: Applies
     reasons: list[str]
+    place: str = ""
+    """The country or state, where the rule has a duty for each."""
     due: Due | None = None
 
 
@@ -34,82 +28,72 @@ class Outcome:
 class Assessment:
     owed: list[Outcome]
     near_misses: list[Outcome]
+    prices: list[Outcome]
+    """The steps that a finding of no harm requires."""
+    doubts: list[str]
+    """Why a near miss may be owed after all."""
     warnings: list[str]
 
 
-def assess(facts: Facts) -> Assessment:
+def assess(facts: Facts, rules: Iterable[Rule] | None = None) -> Assessment:
     def day_for(rule: Rule) -> date:
         return facts.times.get(rule.dated_by, facts.times["discovered"]).astimezone(facts.zone).date()
 
-    rules = in_force((rule for rule in all_rules() if rule.regime in facts.regimes), day_for)
-    outcomes = [outcome for rule in rules for outcome in _outcomes(rule, facts)]
+    chosen = (rule for rule in (all_rules() if rules is None else rules) if rule.regime in facts.regimes)
+    outcomes = [outcome for rule in in_force(chosen, day_for) for outcome in _outcomes(rule, facts)]
     owed: list[Outcome] = []
+    last_moments: dict[str, datetime] = {}
     # A rule stands after any notice from which it counts.
     for outcome in filter(lambda one: one.applies, outcomes):
-        owed.append(replace(outcome, due=_due(outcome.rule, facts, owed)))
-    warnings = [*facts.warnings, *(warning for one in outcomes for warning in _warnings(one, facts))]
-    return Assessment(owed, [one for one in outcomes if not one.applies], list(dict.fromkeys(warnings)))
+        owed.append(replace(outcome, due=(due := due_under(outcome.rule, facts, last_moments))))
+        if due:
+            last_moments[outcome.rule.id] = due.ends_at
+    near_misses = [one for one in outcomes if not one.applies]
+    prices = [price for one in near_misses for price in _price_of_no_harm(one.rule, facts)]
+    doubts = [doubt for one in near_misses for doubt in _may_count_everyone(one.rule, facts)]
+    warnings = [
+        *facts.warnings,
+        *(f"{one.rule.jurisdiction}: {one.reasons[0]}" for one in prices),
+        *(f"{one.rule.jurisdiction}: {note}" for one in owed for note in one.rule.notes),
+        *doubts,
+    ]
+    return Assessment(owed, near_misses, prices, doubts, list(dict.fromkeys(warnings)))
 
 
 def _outcomes(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     is_anothers = rule.role and facts.role and rule.role != facts.role
     if is_anothers or (rule.residents_of and facts.count_in(rule.residents_of) == 0):
         return
-    if not rule.is_for_each_state:
-        yield Outcome(rule, rule.recipient, *check(rule, facts, rule.residents_of))
-    elif facts.residents is None:
-        yield Outcome(rule, rule.recipient, Applies.POSSIBLY, ["It is not known where the people live."])
+    if rule.is_for_each_state:
+        for state in filter(None, facts.residents or ()):
+            yield Outcome(
+                rule, f"{rule.recipient}_{state}", *check(rule, facts, state), place_of_state(state)
+            )
+        if facts.residents is None or facts.may_be_more_residents:
+            yield Outcome(rule, rule.recipient, Applies.POSSIBLY, ["It is not known where the people live."])
+    elif rule.is_for_each_country and not is_at_home(rule, facts) and countries_under(rule, facts):
+        # With no establishment there is no lead authority.
+        for country in countries_under(rule, facts):
+            there = replace(facts, countries=frozenset([country]))
+            yield Outcome(rule, rule.recipient, *check(rule, there, ""), country)
+        if facts.may_be_more_countries:
+            yield Outcome(rule, rule.recipient, *check(rule, replace(facts, countries=frozenset()), ""))
     else:
-        for state in facts.residents:
-            yield Outcome(rule, f"{rule.recipient}_{state}", *check(rule, facts, state))
+        yield Outcome(rule, rule.recipient, *check(rule, facts, rule.residents_of))
 
 
-def _due(rule: Rule, facts: Facts, earlier: list[Outcome]) -> Due | None:
-    """The earliest of its limits. Of two that end together, the one that cannot move."""
-    dues = []
-    for limit in rule.within:
-        start, is_provisional = _start(limit.event, rule, facts, earlier)
-        if start:
-            dues.append(Due(_add(start, limit, facts), limit, is_provisional))
-    return min(dues, key=lambda due: (_end_of(due.by, facts), due.is_provisional), default=None)
+def _price_of_no_harm(rule: Rule, facts: Facts) -> Iterator[Outcome]:
+    """It is owed only if the duty would have been."""
+    if rule.if_no_harm and facts.is_harmless_in(rule.residents_of):
+        harmful = replace(facts, is_harm_likely=True, no_harm_in=frozenset())
+        if applies := check(rule, harmful, rule.residents_of)[0]:
+            name = "The step that a finding of no harm requires"
+            step = replace(rule, recipient=NO_HARM_FILING, recipient_name=name, within=rule.no_harm_within)
+            yield Outcome(step, step.recipient, applies, [rule.if_no_harm], due=due_under(step, facts, {}))
 
 
-def _start(event: str, rule: Rule, facts: Facts, earlier: list[Outcome]) -> tuple[datetime | None, bool]:
-    discovered = facts.times["discovered"]
-    if event in facts.times:
-        return facts.times[event], False
-    if event == "year_end":
-        return _end_of(date(discovered.astimezone(facts.zone).year, 12, 31), facts), False
-    if event == "determined":
-        return discovered, True
-    # A notice that has not gone out is taken to go on its last day. HHS may be told in its annual log.
-    recipient = event.removesuffix("_notified")
-    notices = (one for one in earlier if one.recipient.startswith(recipient))
-    dues = (one.due for one in notices if one.rule.law == rule.law or recipient != "individuals")
-    return min((_end_of(due.by, facts) for due in dues if due), default=None), True
-
-
-def _add(start: datetime, limit: Limit, facts: Facts) -> Bound:
-    if limit.unit == "hours":
-        return add_elapsed(start, timedelta(hours=limit.period)).astimezone(facts.zone)
-    day = start.astimezone(facts.zone).date()
-    return add_business_days(day, limit.period) if limit.unit == "business" else day + timedelta(limit.period)
-
-
-def _end_of(bound: Bound, facts: Facts) -> datetime:
-    return bound if isinstance(bound, datetime) else datetime.combine(bound, time.max, facts.zone)
-
-
-def _warnings(outcome: Outcome, facts: Facts) -> Iterator[str]:
-    rule = outcome.rule
-    yield from (f"{rule.jurisdiction}: {note}" for note in rule.notes if outcome.applies)
-    if outcome.applies:
-        return
-    if rule.if_no_harm and facts.is_harm_likely is False:
-        # The step is the price of the excuse, so it is owed only if the duty would have been.
-        if check(rule, replace(facts, is_harm_likely=True), rule.residents_of)[0]:
-            yield f"{rule.jurisdiction}: {rule.if_no_harm}"
-    elif rule.may_count_everyone and check(rule, facts, "")[0]:
+def _may_count_everyone(rule: Rule, facts: Facts) -> Iterator[str]:
+    if rule.may_count_everyone and check(rule, facts, "")[0]:
         yield (
             f"{rule.jurisdiction}: the threshold for its {rule.recipient.replace('_', ' ')} "
             f"may count all {facts.known_total:,} people, and not only its residents."

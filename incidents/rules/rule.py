@@ -2,30 +2,58 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, time
+from enum import StrEnum
 from typing import Literal, NamedTuple
 
-from core.reminders.schedule import Schedule
-from core.times import add_elapsed
+from core.places import place_name
+from incidents.rules.facts import EVENTS, place_of_state
 
-_LIMIT = re.compile(r"(\d+) (hours|days|business days) from (\w+)")
-_UNITS: dict[str, Literal["hours", "calendar", "business"]] = {
-    "hours": "hours",
-    "days": "calendar",
-    "business days": "business",
+Unit = Literal["hours", "calendar", "business", "weekdays", "months"]
+_UNITS: dict[str, Unit] = {
+    "hour": "hours",
+    "day": "calendar",
+    "business day": "business",
+    "weekday": "weekdays",
+    "month": "months",
 }
+_LIMIT = re.compile(rf"(\d+) ({'|'.join(_UNITS)})s? from (\w+)(?:, unless (\w+) later)?")
 
 
 class Limit(NamedTuple):
     period: int
-    unit: Literal["hours", "calendar", "business"]
+    unit: Unit
     event: str
+    unless_later: str = ""
+    """The limit falls away if this event came after its end."""
 
     @classmethod
     def parse(cls, text: str) -> "Limit":
         if not (match := _LIMIT.fullmatch(text)):
             raise ValueError(f"“{text}” is not a limit such as “30 days from discovered”.")
-        return cls(int(match[1]), _UNITS[match[2]], match[3])
+        return cls(int(match[1]), _UNITS[match[2]], match[3], match[4] or "")
+
+    def __str__(self) -> str:
+        if not self.period:
+            return f"No later than {EVENTS[self.event]}"
+        unit = next(word for word, unit in _UNITS.items() if unit == self.unit)
+        return f"{self.period} {unit}{'s' * (self.period != 1)} from {EVENTS[self.event]}"
+
+
+class Audience(StrEnum):
+    AUTHORITY = "authority"
+    PEOPLE = "people"
+    CUSTOMERS = "customers"
+    REGULATOR = "regulator"
+    OTHER = "other"
+
+
+_AUDIENCES = {
+    "authority": Audience.AUTHORITY,
+    **dict.fromkeys(("people", "public", "individuals"), Audience.PEOPLE),
+    **dict.fromkeys(("customers", "data_owner", "covered_entity", "vendor"), Audience.CUSTOMERS),
+    **dict.fromkeys(("media", "consumer_reporting_agencies", "service_users", "other"), Audience.OTHER),
+}
 
 
 @dataclass(frozen=True)
@@ -43,7 +71,16 @@ class Rule:
     dated_by: str = "discovered"
     role: str = ""
     recipient_name: str = ""
+    name: str = ""
     notes: tuple[str, ...] = ()
+    letter: str = ""
+    letter_notes: tuple[str, ...] = ()
+
+    territory: str = ""
+    is_for_each_country: bool = False
+    risk: Literal["", "present", "high"] = ""
+    exemptions_excuse: bool = False
+    only_with_exemption: str = ""
 
     residents_of: str = ""
     is_for_each_state: bool = False
@@ -54,9 +91,11 @@ class Rule:
     covers: tuple[str, ...] | None = None
     may_cover: tuple[str, ...] = ()
     needs_no_name: tuple[str, ...] = ()
+    certain_with: tuple[str, ...] = ()
     encryption_excuses: bool = False
     no_harm_excuses: bool = False
     if_no_harm: str = ""
+    no_harm_within: tuple[Limit, ...] = ()
     doubt: str = ""
     only_after: str = ""
     awaits: str = ""
@@ -64,8 +103,8 @@ class Rule:
     within: tuple[Limit, ...] = ()
     order: str = ""
     target_hours: int = 24
-    remind_at_hours: tuple[int, ...] = (0,)
-    repeat_hours: int = 4
+    zone: str = ""
+    day_ends: time = time.max
 
     @property
     def id(self) -> str:
@@ -75,14 +114,11 @@ class Rule:
     def hours(self) -> int | None:
         return next((limit.period for limit in self.within if limit.unit == "hours"), None)
 
-    def due_at(self, starts_at: datetime) -> datetime | None:
-        """Elapsed hours, with no rounding, weekend or holiday: no other reading of the law is earlier."""
-        return add_elapsed(starts_at, timedelta(hours=self.hours)) if self.hours else None
-
-    def remind_against(self, starts_at: datetime) -> datetime:
-        return self.due_at(starts_at) or add_elapsed(starts_at, timedelta(hours=self.target_hours))
+    @property
+    def audience(self) -> Audience:
+        return _AUDIENCES.get(self.recipient, Audience.REGULATOR)
 
     @property
-    def schedule(self) -> Schedule:
-        steps = tuple(timedelta(hours=hours) for hours in self.remind_at_hours)
-        return Schedule(steps, timedelta(hours=self.repeat_hours))
+    def law_name(self) -> str:
+        state = place_name(place_of_state(self.residents_of)) if self.residents_of else ""
+        return self.name or state or self.jurisdiction

@@ -1,9 +1,10 @@
 from functools import cached_property
+from typing import Any
 
 from django.shortcuts import get_object_or_404
 
 from core.views.base import Guarded
-from incidents.models import Duty, Incident
+from incidents.models import DataSet, Duty, Incident
 
 
 class OnIncident(Guarded):
@@ -20,5 +21,16 @@ class OnIncident(Guarded):
     def duty(self) -> Duty:
         return get_object_or_404(self.incident.duties, pk=self.kwargs["duty"])
 
+    @cached_property
+    def data_set(self) -> DataSet:
+        return get_object_or_404(self.incident.data_sets, pk=self.kwargs["data_set"])
+
+    @property
+    def is_drill(self) -> bool:
+        return self.incident.is_drill
+
     def back_url(self) -> str:
         return self.incident.get_absolute_url()
+
+    def scope_seen(self) -> dict[str, Any]:
+        return {"scope_seen": self.incident.scope_mark()}

@@ -2,57 +2,109 @@ from functools import cached_property
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext_lazy as _
 
-from core import files, pdf
+from core import files, jobs, pdf
 from core.access import Permission
 from core.errors import Refused
-from core.models import LegalEntity
-from core.views.base import ActionPage, show_document
-from incidents import forms
+from core.views.base import ActionPage, Guarded, Page, download, show_document
 from incidents.actions.issuing import issue_report
-from incidents.reports import AuthorityReport
+from incidents.forms.documents import IssueForm
+from incidents.models import Incident, Report
+from incidents.records import breach_register, export
+from incidents.reports.draft import Draft
+from incidents.reports.printing import render, sections_of
 from incidents.views.base import OnIncident
+
+MADE_AT_ONCE = 150
+"""In duties, or in a tenth as many incidents. More goes to the worker."""
 
 
 class OnDraft(OnIncident):
     @cached_property
-    def draft(self) -> AuthorityReport:
-        return AuthorityReport.draft(self.incident, get_object_or_404(LegalEntity, pk=self.kwargs["entity"]))
+    def draft(self) -> Draft:
+        if not self.duty.is_to_authority:
+            raise Http404
+        return Draft.of(self.duty)
 
 
-class Draft(OnDraft):
+class ReadDraft(OnDraft):
     permission = Permission.READ
 
     def get(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
-        return show_document(self.draft.render(), name=self.draft.reference)
+        return show_document(render(self.draft), name=self.draft.reference)
 
 
-class Issue(OnDraft, ActionPage[forms.IssueForm]):
+class Answers(OnDraft, Page):
+    permission = Permission.READ
+    template_name = "incidents/answers.html"
+    title = _("Answers for the authority's form")
+
+    def context(self) -> dict[str, Any]:
+        """Those of the report that awaits filing, so that the form and the file say the same."""
+        draft, last = self.draft, self.draft.issued[-1] if self.draft.issued else None
+        if last and not last.filings.exists():
+            frozen = {key: one["text"] for key, one in last.data["answers"].items()}
+            draft.chosen_kind = last.kind
+            is_stale = bool(draft.differences_from(last))
+            draft.answers = [answer._replace(text=frozen.get(answer.key, "")) for answer in draft.answers]
+            return {"sections": sections_of(draft), "report": last, "is_stale": is_stale}
+        return {"sections": sections_of(draft)}
+
+
+class Issue(OnDraft, ActionPage[IssueForm]):
     permission = Permission.DECIDE
-    form_class = forms.IssueForm
+    form_class = IssueForm
     template_name = "incidents/issue.html"
     title = _("Issue the report")
     submit_label = _("Issue the report")
     done_message = _("The report is issued. It is not filed until you send it to the authority.")
     has_pdf = staticmethod(pdf.is_available)
 
-    def get_initial(self) -> dict[str, Any]:
-        return {"version": self.draft.incident.version}
+    def form_arguments(self) -> dict[str, Any]:
+        return {"draft": self.draft}
 
-    def perform(self, form: forms.IssueForm) -> None:
-        issue_report(self.incident, self.draft.entity, version=form.cleaned_data["version"], actor=self.user)
+    def perform(self, form: IssueForm) -> None:
+        issue_report(self.duty, **form.cleaned_data, actor=self.user)
 
 
 class Issued(OnIncident):
     permission = Permission.READ
 
     def get(self, request: HttpRequest, number: int, **kwargs: Any) -> HttpResponse:
-        report = get_object_or_404(self.incident.reports, number=number)
+        report: Report = get_object_or_404(self.incident.reports, number=number)
         try:
             return show_document(pdf.Document(files.read(report.file), report.media_type), name=str(report))
         except Refused as refusal:
             messages.error(request, str(refusal))
             return redirect(self.incident)
+
+
+class Exporting(Guarded):
+    def export(self, incident: Incident | None, *, size: int) -> HttpResponse:
+        if (file_format := self.kwargs["file_format"]) not in ("pdf", "xlsx"):
+            raise Http404
+        if size > MADE_AT_ONCE:
+            arguments = {"incident": incident and incident.pk, "format": file_format}
+            title = incident.reference if incident else str(_("Breach register"))
+            return redirect(jobs.start(export.EXPORT, title, arguments, is_quick=False, actor=self.user))
+        made = export.make(incident, file_format)
+        if file_format == "xlsx":
+            return download(made.content, name=made.name, media_type=made.media_type)
+        return show_document(pdf.Document(made.content, made.media_type), name=made.name.rpartition(".")[0])
+
+
+class IncidentFile(OnIncident, Exporting):
+    permission = Permission.READ
+
+    def get(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        return self.export(self.incident, size=self.incident.duties.count())
+
+
+class BreachRegister(Exporting):
+    permission = Permission.OVERSEE
+
+    def get(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        return self.export(None, size=10 * breach_register.registered().count())

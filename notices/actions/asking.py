@@ -11,9 +11,9 @@ from core.errors import Refused
 from core.models import Letter, Responsibility, User
 from core.reminders import deadlines, letters
 from core.reminders.letters import LetterKind, Words
-from core.reminders.schedule import Schedule
+from core.reminders.schedule import HOUR, Schedule
 from core.times import add_elapsed, show
-from notices.actions.inbox import HOUR, TRIAGE_TARGET, return_to_inbox, settle, stop_chasing
+from notices.actions.inbox import TRIAGE_TARGET, return_to_inbox, settle, stop_chasing
 from notices.loading import exposure_of
 from notices.models import Notice, Question
 
@@ -51,6 +51,8 @@ def ask_provider(
             raise Refused(_("This notice has already been decided."))
         if notice.is_revision_unchecked:
             raise Refused(_("The notice has been revised. Check its reading again first."))
+        if notice.is_drill and address:
+            raise Refused(_("A drill sends nothing outside. Leave the address blank."), field="address")
         if chase_at <= timezone.now():
             raise Refused(_("That time has passed."), field="chase_at")
         if chase_at > (latest := latest_chase(notice)):
@@ -76,6 +78,7 @@ def ask_provider(
                 due_at=add_elapsed(chase_at, TRIAGE_TARGET),
                 schedule=CHASING,
                 is_own_target=True,
+                is_drill=notice.is_drill,
                 escalates=True,
             ),
         )

@@ -16,6 +16,8 @@ def group(notice: Notice, other: Notice, *, actor: Actor) -> None:
     with acting(actor, Permission.CONTRIBUTE) as log:
         if notice == other:
             raise Refused(_("Choose another notice."), field="other")
+        if notice.is_drill or other.is_drill:
+            raise Refused(_("A drill has only one account."), field="other")
         pair = Notice.objects.listed().filter(pk__in=[notice.pk, other.pk])
         _put_under_the_first({member for one in pair for member in (one, *one.other_accounts().listed())})
         log.record(GROUPED, notice, after={"with": other})

@@ -8,13 +8,12 @@ from django.utils.translation import gettext as _
 from core.access import Actor, Permission, may
 from core.models import Responsibility
 from core.reminders import deadlines
-from core.reminders.schedule import Schedule
+from core.reminders.schedule import HOUR, Schedule
 from core.times import add_elapsed
 from notices.exposure.result import Verdict
 from notices.loading import load_outline, worst_of
 from notices.models import Notice, Source, Watch
 
-HOUR = timedelta(hours=1)
 TRIAGE_TARGET = 4 * HOUR
 ESCALATION = Schedule(steps=(timedelta(0), HOUR, 2 * HOUR), repeat=2 * HOUR)
 PAGE_WATCHED_FOR = timedelta(days=90)
@@ -74,6 +73,7 @@ def await_decision(notice: Notice, *, since: datetime | None = None) -> None:
         due_at=add_elapsed(starts_at, TRIAGE_TARGET),
         schedule=ESCALATION,
         is_own_target=True,
+        is_drill=notice.is_drill,
         escalates=True,
     )
     notice.save(update_fields=["deadline"])

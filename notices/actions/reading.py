@@ -86,7 +86,7 @@ def correct_receipt(notice: Notice, *, received_at: datetime, reason: str, actor
             require(actor, Permission.DECIDE)
         notice.save(update_fields=["received_at"])
         if notice.deadline and not notice.deadline.closed_at:
-            deadlines.move(notice.deadline, starts_at=received_at, is_provisional=False)
+            deadlines.move(notice.deadline, starts_at=received_at)
         too_late = notice.questions.filter(closed_at=None, chase_at__gt=latest_chase(notice))
         if notice.status == Notice.Status.ASKED and too_late.exists():
             return_to_inbox(notice)

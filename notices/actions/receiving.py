@@ -42,6 +42,7 @@ def ingest(
     url: str = "",
     provider: str = "",
     received_at: datetime | None = None,
+    is_drill: bool = False,
     actor: Actor,
 ) -> list[Ingested]:
     """Add by hand. With no content the address is fetched; with some, it is only checked for edits."""
@@ -53,9 +54,8 @@ def ingest(
     entries = read_entries(content, url=fetched_from, zone=timezone.get_current_timezone())
     # Only a person's address is contacted, and none that a file names.
     entries = [replace(entry, link=url * (len(entries) == 1)) for entry in entries]
-    return take_in(
-        Delivery(content, entries), Intake(provider=known(provider), received_at=received_at), actor=actor
-    )
+    intake = Intake(provider=known(provider), received_at=received_at, is_drill=is_drill)
+    return take_in(Delivery(content, entries), intake, actor=actor)
 
 
 def take_in(delivery: Delivery, intake: Intake, *, actor: Actor) -> list[Ingested]:
@@ -127,6 +127,7 @@ class _Keeper:
             sender=self.entry.sender[:200],
             published_at=self.entry.published_at,
             received_at=self.arrival.received_at,
+            is_drill=self.intake.is_drill,
             is_outage=self.proposal.subject is Subject.OUTAGE,
             status=self.status,
         )

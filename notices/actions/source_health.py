@@ -50,7 +50,7 @@ def put_off_the_alarm() -> None:
             if alarm:
                 deadlines.close(alarm)
         elif alarm:
-            deadlines.move(alarm, starts_at=timezone.now() + PATIENCE, is_provisional=False)
+            deadlines.move(alarm, starts_at=timezone.now() + PATIENCE)
         else:
             task = _("Check the general worker: no source of notices is being polled")
             _remind(POLLING, task, reverse("notices:sources"), PATIENCE, None)

@@ -50,6 +50,7 @@ class Migration(migrations.Migration):
                     "is_revision_unchecked",
                     models.BooleanField(default=False, help_text="It came after a person had acted."),
                 ),
+                ("is_drill", models.BooleanField(default=False)),
                 ("is_outage", models.BooleanField(default=False)),
                 (
                     "status",

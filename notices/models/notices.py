@@ -70,6 +70,7 @@ class Notice(models.Model):
     published_at = models.DateTimeField(null=True)
     received_at = models.DateTimeField()
     is_revision_unchecked = models.BooleanField(default=False, help_text="It came after a person had acted.")
+    is_drill = models.BooleanField(default=False)
     is_outage = models.BooleanField(default=False)
     status = models.CharField(max_length=20, choices=Status, default=Status.WAITING, db_index=True)
     deadline = models.OneToOneField(Deadline, models.PROTECT, null=True, related_name="+")
@@ -97,7 +98,7 @@ class Notice(models.Model):
 
     @property
     def reference(self) -> str:
-        return f"NOTICE-{self.pk}"
+        return f"{'DRILL-' * self.is_drill}NOTICE-{self.pk}"
 
     @cached_property
     def reading(self) -> Reading:

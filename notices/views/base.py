@@ -14,5 +14,9 @@ class OnNotice(Guarded):
     def notice(self) -> Notice:
         return get_object_or_404(Notice, pk=self.kwargs["pk"])
 
+    @property
+    def is_drill(self) -> bool:
+        return self.notice.is_drill
+
     def back_url(self) -> str:
         return self.notice.get_absolute_url()

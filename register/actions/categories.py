@@ -72,6 +72,7 @@ def classify(
     with acting(actor, Permission.DECIDE) as log:
         if log.change(CLASSIFIED, category, {**values, "is_classified": True}, version=version):
             log.announce(hooks.changed)
+            log.announce(hooks.category_changed)
 
 
 def _by_key() -> dict[str, DataCategory]:

@@ -7,6 +7,7 @@ from core.access import Actor, Permission
 from core.audit.log import Event, acting, snapshot
 from core.errors import Refused
 from core.times import ends_before_start
+from register import hooks
 from register.facts import feature_key
 from register.models import Contact, Customer, CustomerPart, FeatureUse, NoticeTerm
 
@@ -27,6 +28,7 @@ def save_customer(
         if Customer.objects.filter(key=feature_key(values["name"])).exclude(pk=customer.pk).exists():
             raise Refused(_("Another customer has this name."), field="name")
         log.save(CHANGED if customer.pk else ADDED, customer, values, version=version)
+        log.announce(hooks.customers_changed)
 
 
 def save_part(
@@ -39,6 +41,7 @@ def save_part(
         others = part.siblings()
         if any(other.identity == part.identity for other in others):
             raise Refused(_("The customer already has this entry. Edit that one."))
+        log.announce(hooks.customers_changed)
 
 
 def remove_part(part: CustomerPart, *, actor: Actor) -> None:
@@ -48,3 +51,4 @@ def remove_part(part: CustomerPart, *, actor: Actor) -> None:
         if isinstance(part, FeatureUse):
             log.change(CHANGED, part.customer, {"is_use_known": False})
         part.delete()
+        log.announce(hooks.customers_changed)

@@ -21,6 +21,7 @@ from core.tabular import cells
 from core.tabular.reader import Choices, Table
 from core.text import fold
 from core.times import ends_before_start
+from register import hooks
 from register.actions import customers
 from register.facts import feature_key
 from register.models import Contact, Customer, CustomerPart, Feature, FeatureUse, NoticeTerm
@@ -175,6 +176,7 @@ class _Plan:
         for model, event in customers.PART_SAVED.items():
             log.create_all(event, self.new[model])
             log.change_all(event, self.updates[model])
+        log.announce(hooks.customers_changed)
 
 
 def _plan(table: Table, choices: Choices, report: Report, actor: Actor) -> Store:

@@ -105,7 +105,10 @@ def test_a_save_over_a_newer_change_is_stopped_and_shown(lead, browser_of):
 
 def test_the_law_must_fit_a_known_authority(lead, browser_of):
     url = reverse("edit_entity", args=[LegalEntity.main().pk])
-    assert "applies the UK GDPR" in submit(browser_of(lead), url, name="Acme", authority="ICO").text
+    assert (
+        "established in: The United Kingdom"
+        in submit(browser_of(lead), url, name="Acme", authority="ICO").text
+    )
 
 
 def test_a_locked_out_administrator_gets_a_link_from_the_command_line(lead, client, capsys):

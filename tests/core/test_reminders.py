@@ -2,18 +2,23 @@ import socket
 from datetime import timedelta
 
 import pytest
+from django.core.exceptions import PermissionDenied
+from django.urls import reverse
 from django.utils import timezone
 
 from breachclock import beat
 from breachclock.celery import app
-from core import health
+from core import health, tasks
 from core.actions import organisation, people
 from core.actions.organisation import Appointment
 from core.models import Message, Responsibility, Role
 from core.reminders import outbox
+from core.reminders.schedule import MINUTE, Schedule
 from core.reminders.sweep import sweep
-from incidents.actions import decisions, opening
+from incidents.actions import duties, findings, opening, reminding
+from incidents.risk.advice import Risk
 from tests.helpers import NOTICE, ingest, remind
+from tests.incidents.work import assess
 
 HOUR = timedelta(hours=1)
 
@@ -23,10 +28,15 @@ def incident(clock, decider):
     return opening.open_incident(title="Laptop of Jane Roe", role="controller", actor=decider)
 
 
-def test_the_decider_is_reminded_at_each_step_and_then_every_four_hours(clock, incident, mail):
+def to(name, mail):
+    return [message for message in mail if message.to == [f"{name}@example.com"]]
+
+
+def test_the_decider_is_reminded_at_each_step_and_then_every_four_hours(clock, incident, decider, mail):
     reminded_at = []
     for half_hours in range(2 * 85):
         remind()
+        reminding.acknowledge(incident, Responsibility.DECIDE, actor=decider)
         reminded_at += [half_hours / 2] * (len(mail) - len(reminded_at))
         clock.shift(HOUR / 2)
 
@@ -51,7 +61,7 @@ def test_missed_steps_collapse_into_one_message(clock, incident, mail):
     clock.shift(69 * HOUR)
     remind()
     remind()
-    assert [message.subject[-15:] for message in mail] == ["3 h 00 min left"]
+    assert [message.subject[-15:] for message in to("decider", mail)] == ["3 h 00 min left"]
 
 
 def test_without_mail_messages_are_held_and_only_the_latest_goes_out_later(
@@ -66,7 +76,7 @@ def test_without_mail_messages_are_held_and_only_the_latest_goes_out_later(
 
     settings.MAIL_CONFIGURED = True
     remind()
-    assert len(mailoutbox) == 1
+    assert len(to("decider", mailoutbox)) == 1
 
 
 def test_a_clock_that_jumps_forward_and_back_uses_up_no_reminder(clock, incident, mail):
@@ -80,7 +90,7 @@ def test_a_clock_that_jumps_forward_and_back_uses_up_no_reminder(clock, incident
     for hours in (24, 48, 60, 68, 71, 72):
         clock.move_to(start + hours * HOUR)
         remind()
-    assert len(mail) == 6
+    assert len(to("decider", mail)) == 6
 
 
 def test_a_message_taken_by_a_worker_that_died_is_sent_when_its_lease_ends(clock, incident, mail):
@@ -149,7 +159,7 @@ def test_with_nobody_named_the_administrators_and_then_the_privacy_leads_hear(cl
 def test_a_new_due_time_is_announced(clock, incident, decider, mail):
     remind()
     clock.shift(2 * HOUR)
-    decisions.confirm_awareness(incident, aware_at=timezone.now(), reason="Police report", actor=decider)
+    findings.confirm_awareness(incident, aware_at=timezone.now(), reason="Police report", actor=decider)
     remind()
     assert "9 Mar 2026, 20:00 UTC" in mail[1].body
     assert "provisional" not in mail[1].body
@@ -157,7 +167,8 @@ def test_a_new_due_time_is_announced(clock, incident, decider, mail):
 
 def test_filing_stops_even_a_reminder_that_is_already_queued(clock, incident, decider, mail):
     sweep()
-    decisions.record_filing(incident.duties.get(), filed_at=timezone.now(), method="Web form", actor=decider)
+    assess(incident, decider, Risk.PRESENT)
+    duties.record_filing(incident.duties.all(), filed_at=timezone.now(), method="Web form", actor=decider)
     outbox.deliver()
     clock.shift(100 * HOUR)
     remind()
@@ -213,3 +224,72 @@ def test_many_reminders_of_one_kind_go_as_one_mail_and_bury_no_other(clock, lead
     assert "Notify the supervisory authority" in other.subject
     assert all(f"/notices/{notice.pk}/" in message.body for notice in notices)
     assert set(Message.objects.values_list("state", flat=True)) == {"sent"}
+
+
+def test_an_unanswered_reminder_goes_to_the_deputy_and_then_to_every_lead(clock, incident, add_person, mail):
+    add_person("Other", Role.PRIVACY_LEAD)
+    heard = []
+    for _ in range(6):
+        mail.clear()
+        remind()
+        heard.append([message.to[0].partition("@")[0] for message in mail])
+        clock.shift(HOUR / 2)
+    assert heard == [["decider"], [], ["lead"], [], ["other"], []]
+
+
+def test_an_acknowledgement_answers_only_the_reminders_so_far(clock, incident, decider, browser_of, mail):
+    page = browser_of(decider)
+    assert "Not acknowledged" in page.get(incident.get_absolute_url()).text
+    page.post(reverse("incidents:acknowledge", args=[incident.pk]), {"responsibility": "decide"})
+    assert "Acknowledged by Decider" in page.get(incident.get_absolute_url()).text
+    for hours, expected in ((23, 0), (1, 0), (1, 1)):
+        clock.shift(hours * HOUR)
+        remind()
+        assert len(to("lead", mail)) == expected
+    assert "Nobody has acknowledged this" in mail[-1].body
+
+
+def test_a_backdated_clock_still_gives_the_holder_time_to_answer(clock, decider, mail):
+    opening.open_incident(
+        title="Old", received_at=timezone.now() - 50 * HOUR, role="controller", actor=decider
+    )
+    remind()
+    assert [message.to for message in mail] == [[decider.email]]
+
+
+def test_only_someone_who_is_reminded_may_acknowledge(incident, lead, contributor):
+    opening.set_members(incident, [contributor], actor=lead)
+    with pytest.raises(PermissionDenied):
+        reminding.acknowledge(incident, Responsibility.DECIDE, actor=contributor)
+
+
+@pytest.mark.parametrize(
+    ("length", "last_three", "repeat"),
+    [(4 * HOUR, [226, 236, 240], HOUR), (30 * 24 * HOUR, [40800, 42600, 43200], 24 * HOUR)],
+)
+def test_reminders_are_scaled_to_the_length_of_a_clock(length, last_three, repeat):
+    schedule = Schedule.up_to(length)
+    assert [step // MINUTE for step in schedule.steps[-3:]] == last_three
+    assert schedule.repeat == repeat
+    assert schedule.patience < schedule.steps[1]
+
+
+def test_after_downtime_each_person_gets_one_message(clock, lead, mail):
+    incidents = [opening.open_incident(title=title, actor=lead) for title in ("Laptop", "Letter")]
+    notice = ingest()
+    tasks.sweep()
+    assert len(mail) == 3
+
+    mail.clear()
+    clock.shift(50 * HOUR)
+    health.forget_heartbeats()
+    tasks.sweep()
+    (message,) = mail
+    assert "could not be sent for a while" in message.body
+    assert all(one.reference in message.body for one in (*incidents, notice))
+
+
+def test_a_stopped_scheduler_shows_on_every_page_even_with_no_mail(lead, browser_of):
+    page = browser_of(lead).get(reverse("register:flows")).text
+    assert "The scheduler is not running" in page
+    assert "Mail is not set up" in page

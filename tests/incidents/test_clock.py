@@ -8,7 +8,9 @@ from django.urls import reverse
 from core.actions import organisation, people
 from core.models import LegalEntity
 from incidents import rules
-from incidents.actions import decisions, opening
+from incidents.actions import facts, findings, opening
+from incidents.actions.reminding import running_for
+from incidents.rules import engine
 from incidents.rules.rule import Limit
 from tests.helpers import submit
 
@@ -34,11 +36,11 @@ def test_the_deadline_is_72_elapsed_hours(clock, lead, zone, aware, due):
     aware_at = datetime.fromisoformat(aware).astimezone(ZoneInfo(zone))
     clock.move_to(aware_at.timestamp() + 3600)
     incident = opening.open_incident(title="Laptop", role="controller", actor=lead)
-    decisions.confirm_awareness(incident, aware_at=aware_at, reason="Reported", actor=lead)
+    findings.confirm_awareness(incident, aware_at=aware_at, reason="Reported", actor=lead)
 
     duty = incident.duties.get()
     assert duty.due_at.astimezone(ZoneInfo(zone)).isoformat(timespec="minutes") == due
-    assert duty.deadline.due_at == duty.due_at
+    assert running_for(incident).get().due_at == duty.due_at
 
 
 @pytest.mark.parametrize(
@@ -63,7 +65,7 @@ def test_editing_a_title_keeps_seconds_and_the_second_half_past_two(clock, lead,
     organisation.change_entity(LegalEntity.main(), {"time_zone": "Europe/Berlin"}, actor=lead)
     began = datetime.fromisoformat("2025-10-26T02:30:45+01:00")
     incident = opening.open_incident(title="Laptop", actor=lead)
-    opening.change_facts(incident, {"began": began, "ended": date(2025, 10, 27)}, actor=lead)
+    facts.change_facts(incident, {"began": began, "ended": date(2025, 10, 27)}, actor=lead)
 
     submit(browser_of(lead), reverse("incidents:facts", args=[incident.pk]), title="Lost laptop")
     incident.refresh_from_db()
@@ -73,7 +75,7 @@ def test_editing_a_title_keeps_seconds_and_the_second_half_past_two(clock, lead,
 @pytest.mark.parametrize(
     ("day", "time", "message"),
     [
-        ("2026-03-06", "19:01", "cannot be in the future"),
+        ("2026-03-06", "19:01", "is in the future"),
         ("2025-03-30", "02:30", "did not exist"),
         ("2026-03-06", "", "both the date and the time"),
         ("0001-01-01", "00:00", "year 1 is not between"),
@@ -91,10 +93,15 @@ def test_a_duty_keeps_the_version_of_the_rule_that_raised_it(clock, lead, monkey
     earlier = opening.open_incident(title="Before", role="controller", actor=lead)
     current = rules.all_rules()
     amended = replace(
-        current[0], version=2, effective_from=date(2026, 3, 7), within=(Limit(96, "hours", "discovered"),)
+        current[0], version=2, effective_from=date(2026, 3, 7), within=(Limit(96, "hours", "aware"),)
     )
-    monkeypatch.setattr(rules, "all_rules", lambda: (*current, amended))
+    for module in (rules, engine):
+        monkeypatch.setattr(module, "all_rules", lambda: (*current, amended))
     clock.shift(86400)
     later = opening.open_incident(title="After", role="controller", actor=lead)
+    findings.confirm_awareness(earlier, aware_at=earlier.received_at, reason="Reported", actor=lead)
 
-    assert [incident.duties.get().rule.hours for incident in (earlier, later)] == [72, 96]
+    assert [(duty.rule_version, duty.limit) for one in (earlier, later) for duty in one.duties.all()] == [
+        (1, "72 hours from awareness"),
+        (2, "96 hours from awareness"),
+    ]

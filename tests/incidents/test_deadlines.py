@@ -52,7 +52,9 @@ def test_days_count_in_the_given_zone_and_a_threshold_has_its_exact_boundary(cal
         "CO individuals": "2026-07-10",
         "CO regulator": "2026-07-10",
     }
-    assert answer["not_required"][0]["reasons"] == ["Residents of CA: 500. It applies to more than 500."]
+    assert answer["not_required"][0]["reasons"] == [
+        "Residents of California: 500. It applies to more than 500."
+    ]
 
 
 @pytest.mark.parametrize(

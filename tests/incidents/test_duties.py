@@ -1,5 +1,5 @@
 import json
-from datetime import date, timedelta
+from datetime import date
 
 import pytest
 from django.core.exceptions import PermissionDenied
@@ -11,32 +11,25 @@ from core.actions import organisation, people
 from core.actions.organisation import Appointment
 from core.errors import Refused
 from core.models import LegalEntity, Responsibility, Role
-from incidents.actions import decisions, opening
+from incidents.actions import data_sets, duties, facts, findings, opening
+from incidents.actions.reminding import running_for
 from incidents.models import Incident
+from incidents.risk.advice import Risk
 from notices.actions.reading import correct_receipt
 from tests.helpers import HEADER, NOTICE, REGISTER, confirm, form_data, ingest, load, remind, submit
+from tests.incidents.work import HOUR, assess, confirm_breach, duty, file, owed, url
 
-HOUR = timedelta(hours=1)
 NEW_FLOW = "Payroll,Larkhost,Lark Inference,wren-2.1,Salary,Employees,Controller,2026-01-05,,10"
-
-
-def owed(incident):
-    return [(duty.recipient, duty.state) for duty in incident.duties.all()]
-
-
-@pytest.fixture
-def incident(clock, lead):
-    load(*REGISTER)
-    return opening.open_from_notice(ingest(received_at=timezone.now() - 5 * HOUR), actor=lead)
 
 
 def test_an_incident_is_filled_from_the_exposure_and_counts_from_receipt(incident):
     authority, customers = incident.duties.all()
+    ours, theirs = incident.data_sets.all()
     assert (authority.due_at, authority.is_provisional) == (timezone.now() + 67 * HOUR, True)
     assert (authority.rule_id, authority.rule_version) == ("eu_gdpr.authority", 1)
-    assert (customers.due_at, customers.deadline.is_own_target) == (None, True)
-    assert (incident.people, incident.categories) == (["Suppliers"], ["Bank account", "Name"])
-    assert str(incident.began) == "2026-02-02"
+    assert (customers.due_at, customers.target_at) == (None, timezone.now() + 19 * HOUR)
+    assert (ours.people, ours.categories) == (["Suppliers"], ["Bank account", "Name"])
+    assert (theirs.people, str(incident.began)) == (["End users"], "2026-02-02")
 
 
 @pytest.mark.parametrize(
@@ -51,7 +44,7 @@ def test_an_incident_is_filled_from_the_exposure_and_counts_from_receipt(inciden
 def test_duties_follow_our_role_in_each_flow(lead, data, role, expected):
     load(f"Chat,Larkhost,,,{data},,{role},,,")
     incident = opening.open_from_notice(ingest(), actor=lead)
-    assert [duty.recipient for duty in incident.duties.all()] == expected
+    assert [one.recipient for one in incident.duties.all()] == expected
 
 
 def test_an_empty_register_and_a_title_alone_both_start_every_clock(lead):
@@ -64,90 +57,95 @@ def test_each_legal_entity_owes_its_own_authority_under_its_own_law(lead):
     organisation.add_entity({"name": "Acme UK", "law": LegalEntity.Law.UK}, actor=lead)
     load(f"{REGISTER[1]},", f"{NEW_FLOW},Acme UK", header=f"{HEADER},Legal entity")
     incident = opening.open_from_notice(ingest(), actor=lead)
-    assert {duty.rule.citation for duty in incident.duties.all()} == {
-        "Article 33(1) GDPR",
-        "Article 33(1) UK GDPR",
-    }
+    assert [(str(one.legal_entity), one.citation) for one in incident.duties.all()] == [
+        ("Unnamed legal entity", "Article 33(1) GDPR"),
+        ("Acme UK", "Article 33(1) UK GDPR"),
+    ]
 
 
-def test_deciding_not_to_notify_leaves_the_duty_to_customers_reminding(clock, incident, lead, mail):
-    authority, customers = incident.duties.all()
-    with pytest.raises(Refused, match="Give the reason"):
-        decisions.decide_not_to_notify(authority, reason=" ", actor=lead)
-    with pytest.raises(Refused, match="whatever the risk"):
-        decisions.decide_not_to_notify(customers, reason="Low risk", actor=lead)
-    decisions.decide_not_to_notify(authority, reason="Low risk", actor=lead)
+def test_an_unlikely_risk_leaves_the_duty_to_customers_reminding(clock, incident, lead, mail):
+    with pytest.raises(Refused, match="Only the risk"):
+        duties.decide_not_required([duty(incident)], reason="Low risk", actor=lead)
+    assess(incident, lead, Risk.UNLIKELY)
     for _ in range(2):
         remind()
         clock.shift(4 * HOUR)
 
-    assert owed(incident) == [("authority", "not_required"), ("customers", "open")]
+    assert owed(incident) == [("authority", "lapsed"), ("customers", "open")]
     assert ["Tell the affected customers" in message.subject for message in mail] == [True, True]
-    assert incident.decisions.get().exposures.count() == 1
+    assert incident.decisions.first().exposures.count() == 1
 
 
 def test_not_a_breach_closes_everything_and_later_awareness_reopens_it(incident, lead):
-    decisions.decide_not_a_breach(incident, reason="Provider confirmed", actor=lead)
+    findings.decide_not_a_breach(incident, reason="Provider confirmed", actor=lead)
     assert {state for _, state in owed(incident)} == {"dismissed"}
+    assert not running_for(incident)
 
-    decisions.confirm_awareness(incident, aware_at=timezone.now(), reason="It changed its mind", actor=lead)
+    confirm_breach(incident, lead)
     assert owed(incident) == [("authority", "open"), ("customers", "open")]
-    assert incident.duties.first().deadline.closed_at is None
+    assert running_for(incident).count() == 2
 
 
 def test_a_filed_duty_is_never_recomputed(incident, lead):
-    authority = incident.duties.first()
-    decisions.record_filing(authority, filed_at=timezone.now(), method="Web form", actor=lead)
-    decisions.confirm_awareness(
-        incident, aware_at=timezone.now() - 90 * HOUR, reason="An older mail", actor=lead
-    )
-    assert incident.duties.first().due_at == authority.due_at
-    with pytest.raises(Refused, match="already been closed"):
-        decisions.record_filing(authority, filed_at=timezone.now(), method="Post", actor=lead)
+    authority = duty(incident)
+    file(incident, lead)
+    confirm_breach(incident, lead, timezone.now() - 90 * HOUR)
+    assert duty(incident).due_at == authority.due_at
+    with pytest.raises(Refused, match="Already closed"):
+        duties.record_filing([authority], filed_at=timezone.now(), method="Post", actor=lead)
 
 
 @pytest.mark.parametrize(("hours", "message"), [(1, "in the future"), (-6, "before we first heard")])
 def test_an_impossible_time_of_filing_is_refused(incident, lead, hours, message):
     with pytest.raises(Refused, match=message):
-        decisions.record_filing(
-            incident.duties.first(), filed_at=timezone.now() + hours * HOUR, method="x", actor=lead
-        )
+        file(incident, lead, filed_at=timezone.now() + hours * HOUR)
 
 
 def test_a_reopened_duty_reminds_again(incident, lead, mail):
-    authority = incident.duties.first()
     remind()
-    decisions.record_filing(authority, filed_at=timezone.now(), method="Web form", actor=lead)
-    decisions.reopen_duty(authority, reason="The form did not go through", actor=lead)
+    file(incident, lead)
+    duties.reopen_duty(duty(incident), reason="The form did not go through", actor=lead)
     remind()
     assert sum("supervisory authority" in message.subject for message in mail) == 2
 
 
+def test_a_filing_before_the_assessment_leaves_a_reminder_to_assess(incident, lead, mail):
+    for key in ("eu_gdpr.authority", "customers"):
+        file(incident, lead, key)
+    remind()
+    assess(incident, lead, Risk.PRESENT)
+    assert ["Assess the risk to people" in message.subject for message in mail] == [True]
+    assert not running_for(incident)
+
+
 def test_a_flow_found_later_raises_a_new_duty_with_its_own_clock(clock, incident, lead):
-    opening.change_facts(incident, {"description": "In our own words"}, actor=lead)
-    decisions.decide_not_a_breach(incident, reason="Test data only", actor=lead)
+    facts.change_facts(incident, {"description": "In our own words"}, actor=lead)
+    findings.decide_not_a_breach(incident, reason="Test data only", actor=lead)
     clock.shift(100 * HOUR)
     load(NEW_FLOW)
 
     incident.refresh_from_db()
     assert incident.finding == Incident.Finding.UNDECIDED
     assert incident.duties.get(state="open").due_at == timezone.now() + 72 * HOUR
-    assert "Employees" in incident.people
+    assert "Employees" in incident.data_sets.first().people
     assert incident.description == "In our own words"
 
 
-def test_an_unrelated_change_or_a_narrower_reading_touches_no_duty(incident, lead):
-    decisions.decide_not_to_notify(incident.duties.first(), reason="Low risk", actor=lead)
+def test_a_narrower_reading_closes_nothing_until_a_lead_does(incident, lead, browser_of):
     load("Notes,OpenAI,,,Name,,Controller,,,")
+    assert not duty(incident, "customers").doubt
     confirm(incident.exposures.get().notice, lead, model_names=["wren-9"])
-    assert owed(incident) == [("authority", "not_required"), ("customers", "open")]
-    assert not incident.current_exposures()[0].exposure.touched
+    assert owed(incident) == [("authority", "open"), ("customers", "open")]
+
+    assert "no longer raise" in browser_of(lead).get(url("doubted", incident)).text
+    submit(browser_of(lead), url("doubted", incident))
+    assert owed(incident) == [("authority", "open"), ("customers", "lapsed")]
 
 
 def test_an_earlier_account_of_the_event_pulls_the_provisional_clock_back(incident, lead):
     earlier = ingest(f"Fwd: {NOTICE}", received_at=timezone.now() - 30 * HOUR)
     opening.add_notice(incident, earlier, actor=lead)
-    assert incident.duties.first().deadline.due_at == timezone.now() + 42 * HOUR
+    assert running_for(incident).get(is_own_target=False).due_at == timezone.now() + 42 * HOUR
     assert len(owed(incident)) == 2
 
 
@@ -156,16 +154,16 @@ def test_a_contributor_sees_an_incident_only_once_added_or_responsible(
 ):
     browser = browser_of(contributor)
     notice = incident.exposures.get().notice
-    for url in ("/", reverse("incidents:incidents"), reverse("incidents:notice_panel", args=[notice.pk])):
-        assert incident.reference not in browser.get(url).text
-    assert browser.get(incident.get_absolute_url()).status_code == 404
+    for address in ("/", reverse("incidents:incidents"), reverse("incidents:notice_panel", args=[notice.pk])):
+        assert incident.reference not in browser.get(address).text
+    for address in (incident.get_absolute_url(), url("file", incident, "xlsx"), url("duties", incident)):
+        assert browser.get(address).status_code == 404
 
     organisation.assign({Responsibility.TELL_CUSTOMERS: Appointment(contributor, None)}, actor=lead)
     assert browser.get(incident.get_absolute_url()).status_code == 200
-    authority, customers = incident.duties.all()
-    decisions.record_filing(customers, filed_at=timezone.now(), method="Email", actor=contributor)
+    file(incident, contributor, "customers")
     with pytest.raises(PermissionDenied):
-        decisions.record_filing(authority, filed_at=timezone.now(), method="Email", actor=contributor)
+        file(incident, contributor)
 
 
 def test_the_command_opens_once_and_refuses_future_awareness_whole(db, clock, capsys):
@@ -187,46 +185,77 @@ def test_the_command_opens_once_and_refuses_future_awareness_whole(db, clock, ca
         False,
         True,
     )
-    assert [(duty["recipient"], duty["due_at"], duty["provisional"]) for duty in second["duties"]] == [
+    assert [(one["recipient"], one["due_at"], one["provisional"]) for one in second["duties"]] == [
         ("authority", "2026-03-09T09:00:00+00:00", False),
         ("customers", None, False),
     ]
 
 
-@pytest.mark.parametrize("page", ["not_a_breach", "not_notifying"])
+@pytest.mark.parametrize("page", ["not_a_breach", "assess"])
 def test_a_decision_does_not_cover_a_flow_found_while_its_form_was_open(incident, lead, browser_of, page):
-    arguments = [incident.pk, incident.duties.first().pk][: 1 + (page == "not_notifying")]
-    browser, url = browser_of(lead), reverse(f"incidents:{page}", args=arguments)
-    stale = form_data(browser.get(url)) | {"reason": "Test data only"}
+    browser, address = (
+        browser_of(lead),
+        url(page, incident, *[incident.data_sets.first().pk] * (page == "assess")),
+    )
+    stale = form_data(browser.get(address)) | {
+        "reason": "Test data",
+        "reasoning": "Test data",
+        "outcome": "0",
+    }
     load(NEW_FLOW)
 
-    stopped = browser.post(url, stale)
+    stopped = browser.post(address, stale)
     assert "changed while you were deciding" in stopped.text
-    assert incident.duties.first().is_open
-    browser.post(url, form_data(stopped))
-    assert not incident.duties.first().is_open
+    assert duty(incident).is_open
+    browser.post(address, form_data(stopped))
+    assert not duty(incident).is_open
 
 
 def test_awareness_of_later_scope_moves_its_own_duty_and_no_other(clock, incident, lead, browser_of):
     first_aware = timezone.now()
-    decisions.confirm_awareness(incident, aware_at=first_aware, reason="The notice", actor=lead)
-    decisions.record_filing(incident.duties.first(), filed_at=first_aware, method="Web form", actor=lead)
+    confirm_breach(incident, lead)
+    file(incident, lead)
     clock.shift(20 * HOUR)
     load(NEW_FLOW)
     browser = browser_of(lead)
-    url = browser.get(incident.get_absolute_url()).context["step"].url
-    submit(browser, url, aware_at_day="2026-03-07", aware_at_time="12:00", reason="Payroll told us")
+    address = browser.get(incident.get_absolute_url()).context["progress"].next.links[0].url
+    submit(browser, address, aware_at_day="2026-03-07", aware_at_time="12:00", reason="Payroll told us")
 
-    _, later, customers = incident.duties.all()
+    _, customers, later = incident.duties.all()
     assert (later.due_at, later.is_provisional) == (first_aware + (18 + 72) * HOUR, False)
     assert customers.starts_at == Incident.objects.get().aware_at == first_aware
+
+
+def test_later_scope_counts_from_when_its_notice_came_and_needs_a_new_assessment(clock, incident, lead):
+    load(NEW_FLOW.replace("wren-2.1", "wren-3"))
+    confirm_breach(incident, lead)
+    assess(incident, lead, Risk.UNLIKELY)
+    clock.shift(100 * HOUR)
+    update = ingest(NOTICE.replace("wren-2.1", "wren-3"), received_at=timezone.now() - 10 * HOUR)
+    opening.add_notice(incident, update, actor=lead)
+
+    assert duty(incident).due_at == timezone.now() + 62 * HOUR
+    assert incident.data_sets.first().assessment is None
+
+
+def test_scope_added_by_hand_has_its_own_awareness_or_the_incident_s(clock, lead):
+    incident = opening.open_incident(title="Laptop", role="controller", actor=lead)
+    confirm_breach(incident, lead)
+    file(incident, lead)
+    clock.shift(100 * HOUR)
+    scope = {"legal_entity": LegalEntity.main(), "reason": "A second disk", "actor": lead}
+    data_sets.add_scope(incident, role="processor", **scope)
+    data_sets.add_scope(incident, role="controller", aware_at=timezone.now() - HOUR, **scope)
+
+    assert duty(incident, "customers").starts_at == incident.aware_at
+    assert (duty(incident).state, duty(incident).due_at) == ("open", timezone.now() + 71 * HOUR)
 
 
 def test_an_incident_with_no_duty_reminds_the_decider_until_they_decide(clock, decider, contributor, mail):
     load(REGISTER[2])
     incident = opening.open_from_notice(ingest(), actor=contributor)
     remind()
-    decisions.decide_not_a_breach(incident, reason="Another model", actor=decider)
+    findings.decide_not_a_breach(incident, reason="Another model", actor=decider)
     clock.shift(10 * HOUR)
     remind()
     assert [(message.to, "Decide whether" in message.subject) for message in mail] == [
@@ -240,50 +269,48 @@ def test_correcting_the_receipt_moves_a_provisional_clock_and_only_a_lead_may_de
     incident, lead, contributor
 ):
     notice = ingest(received_at=timezone.now() - 10 * HOUR)
-    assert incident.duties.first().due_at == timezone.now() + 62 * HOUR
+    assert duty(incident).due_at == timezone.now() + 62 * HOUR
     with pytest.raises(PermissionDenied):
         correct_receipt(notice, received_at=timezone.now(), reason="A slip", actor=contributor)
     correct_receipt(notice, received_at=timezone.now(), reason="A slip", actor=lead)
-    assert incident.duties.first().due_at == timezone.now() + 72 * HOUR
+    assert duty(incident).due_at == timezone.now() + 72 * HOUR
 
 
 def test_after_a_conflict_a_second_save_keeps_both_people_s_work(incident, lead, browser_of):
-    browser, url = browser_of(lead), reverse("incidents:facts", args=[incident.pk])
-    stale = form_data(browser.get(url)) | {"measures": "Mine"}
-    submit(
-        browser, url, consequences="Theirs,\r\n\r\nin two paragraphs", people="Staff", ended_day="2026-02-20"
-    )
+    browser, address = browser_of(lead), url("facts", incident)
+    stale = form_data(browser.get(address)) | {"measures": "Mine"}
+    submit(browser, address, consequences="Theirs,\r\n\r\nin two paragraphs", ended_day="2026-02-20")
 
-    browser.post(url, form_data(browser.post(url, stale)))
+    browser.post(address, form_data(browser.post(address, stale)))
     incident.refresh_from_db()
     assert (incident.measures, incident.consequences) == ("Mine", "Theirs,\n\nin two paragraphs")
-    assert (incident.people, str(incident.ended)) == (["Staff"], "2026-02-20")
+    assert str(incident.ended) == "2026-02-20"
 
 
 @pytest.mark.parametrize("first", ["reopened by hand", "a flow found later"])
 def test_confirming_a_breach_reopens_all_that_not_a_breach_closed(clock, incident, lead, first):
     aware_at = timezone.now()
-    decisions.decide_not_a_breach(incident, reason="Test data only", actor=lead)
+    findings.decide_not_a_breach(incident, reason="Test data only", actor=lead)
     clock.shift(10 * HOUR)
     if first == "reopened by hand":
-        decisions.reopen_duty(incident.duties.first(), reason="Real data", actor=lead)
+        duties.reopen_duty(duty(incident), reason="Real data", actor=lead)
     else:
         load(NEW_FLOW)
-    decisions.confirm_awareness(incident, aware_at=aware_at, reason="Real data", actor=lead)
+    confirm_breach(incident, lead, aware_at)
 
-    reminding = incident.duties.filter(deadline__closed_at=None)
-    assert [(duty.recipient, duty.starts_at) for duty in reminding] == [
+    assert sorted((one.recipient, one.starts_at) for one in incident.duties.open()) == [
         ("authority", aware_at),
         ("customers", aware_at),
     ]
 
 
-def test_a_wider_window_reopens_not_a_breach_and_reaches_the_report(incident, lead):
-    decisions.decide_not_a_breach(incident, reason="No traffic that week", actor=lead)
+def test_a_wider_window_reopens_not_a_breach_and_a_closed_incident(incident, lead):
+    findings.decide_not_a_breach(incident, reason="No traffic that week", actor=lead)
+    findings.close(incident, reason="Done", actor=lead)
     confirm(incident.exposures.get().notice, lead, window_start=date(2026, 1, 6))
 
     incident.refresh_from_db()
-    assert incident.duties.filter(state="open").count() == 2
+    assert (incident.duties.open().count(), incident.closed_at) == (2, None)
     assert incident.began == date(2026, 1, 6)
     assert "from 6 Jan 2026" in incident.description
 
@@ -291,7 +318,7 @@ def test_a_wider_window_reopens_not_a_breach_and_reaches_the_report(incident, le
 def test_the_first_duty_after_not_a_breach_has_its_own_clock(clock, lead):
     load(REGISTER[2])
     incident = opening.open_from_notice(ingest(), actor=lead)
-    decisions.decide_not_a_breach(incident, reason="Another model", actor=lead)
+    findings.decide_not_a_breach(incident, reason="Another model", actor=lead)
     clock.shift(240 * HOUR)
     load(NEW_FLOW)
     assert incident.duties.get().due_at == timezone.now() + 72 * HOUR
@@ -302,7 +329,7 @@ def test_a_notice_s_later_receipt_never_passes_when_we_heard_otherwise(clock, le
     notice = ingest(received_at=timezone.now() - 60 * HOUR)
     opening.add_notice(incident, notice, actor=lead)
     correct_receipt(notice, received_at=timezone.now(), reason="A slip", actor=lead)
-    assert incident.duties.first().due_at == timezone.now() + 22 * HOUR
+    assert duty(incident).due_at == timezone.now() + 22 * HOUR
 
 
 def test_a_holder_who_becomes_a_contributor_keeps_sight_of_the_incident(incident, lead, add_person):

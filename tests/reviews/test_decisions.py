@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from core.access import SYSTEM
 from core.errors import Refused
-from incidents.actions import opening
+from incidents.actions import facts, opening
 from reviews.actions import reopening
 from reviews.models import Decision
 from reviews.review import Review
@@ -114,7 +114,7 @@ def test_the_checklist_reads_customers_promises_and_past_notices_from_the_record
     load_customers("Acme,Drafts,24 hours,Occurrence", "Bolt,Contracts,1 hour,Occurrence", header=header)
     add_contract(breach_notice={"breach_notice_hours": 48})
     incident = opening.open_from_notice(ingest(), actor=lead)
-    opening.change_facts(
+    facts.change_facts(
         incident, {"provider_knew": date(2026, 2, 11), "published": date(2026, 3, 3)}, actor=lead
     )
     text = checklist_text()

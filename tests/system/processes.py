@@ -9,6 +9,7 @@ import subprocess
 import time
 import urllib.error
 import urllib.request
+from datetime import timedelta
 
 DIRECT = urllib.request.ProxyHandler({})
 
@@ -27,7 +28,7 @@ class Installation:
         self.folder, self.command, self.environment = folder, command, environment
         self.data = folder / "data"
         self.environment["BREACHCLOCK_DATA_DIR"] = str(self.data)
-        self.server = None
+        self.server, self.ahead = None, timedelta(0)
 
     def start(self, *arguments, **streams):
         command = [*self.command, *map(str, arguments)]
@@ -72,6 +73,13 @@ class Installation:
             children = {int(pid): command for pid, parent, command in rows if int(parent) in parents}
             found, parents = found | children, set(children)
         return found
+
+    def move_the_clock(self, span):
+        """For every process that starts from now on."""
+        self.ahead += span
+        travel = f"time_machine.travel(time.time() + {self.ahead.total_seconds()}).start()"
+        (self.folder / "sitecustomize.py").write_text(f"import time, time_machine\n{travel}")
+        self.environment["PYTHONPATH"] = str(self.folder)
 
     def stop(self):
         if self.server and self.server.poll() is None:

@@ -34,7 +34,7 @@ def test_the_demo_has_styles_a_waiting_notice_a_running_clock_and_a_pdf(pango, i
         "6 in scope, 4 possible, 7 ruled out"
         in browser.open(f"{installation.url}/notices/2/").read().decode()
     )
-    draft = browser.open(f"{installation.url}/incidents/1/entities/1/draft/").read()
+    draft = browser.open(f"{installation.url}/incidents/1/duties/1/draft/").read()
     assert "Harbourdesk Demo Ltd" in pdf_text(draft)
     assert [path.name for path in installation.data.iterdir()] == ["demo"]
 
@@ -46,7 +46,7 @@ def test_without_pango_it_still_runs_and_says_what_to_install(installation, tmp_
     browser, _ = signed_in(installation.serve("--demo"))
 
     assert "apt-get install libpango" in installation.log
-    draft = browser.open(f"{installation.url}/incidents/1/entities/1/draft/")
+    draft = browser.open(f"{installation.url}/incidents/1/duties/1/draft/")
     assert draft.headers.get_content_type() == "text/html"
     assert b"Notification of a personal data breach" in draft.read()
 

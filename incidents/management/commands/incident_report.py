@@ -9,7 +9,8 @@ from core.errors import Refused
 from core.models import LegalEntity
 from core.text import name_key
 from incidents.models import Incident
-from incidents.reports import AuthorityReport
+from incidents.reports.draft import Draft
+from incidents.reports.printing import render
 
 
 def find_entity(name: str | None) -> LegalEntity | None:
@@ -43,8 +44,8 @@ class Command(BaseCommand):
         as_html = output.suffix.lower() in (".html", ".htm")
         if not as_html and not pdf.is_available():
             raise Refused(f"{pdf.INSTALL_ADVICE}\nFor the HTML, use --output {output.with_suffix('.html')}")
-        report = AuthorityReport.draft(incident, find_entity(options["legal_entity"]))
-        write_atomically(output, report.render(as_html=as_html).content)
+        report = Draft.most_pressing(incident, find_entity(options["legal_entity"]))
+        write_atomically(output, render(report, as_html=as_html).content)
         self.stdout.write(f"Wrote the draft to {output}")
-        if gaps := report.gaps():
+        if gaps := report.gaps:
             self.stdout.write(f"Not yet known: {'; '.join(gaps)}.")

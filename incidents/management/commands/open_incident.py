@@ -7,15 +7,14 @@ from core import times
 from core.access import SYSTEM
 from core.commands import BaseCommand, time_argument
 from core.errors import Refused
-from incidents.actions.decisions import confirm_awareness
+from incidents.actions.findings import confirm_awareness
 from incidents.actions.opening import open_from_notice
-from incidents.models import Incident
 from incidents.serializers import IncidentSerializer
 from notices.models import Notice
 
 
 def notice_number(text: str) -> int:
-    return int(text.upper().removeprefix("NOTICE-"))
+    return int(text.upper().removeprefix("DRILL-").removeprefix("NOTICE-"))
 
 
 class Command(BaseCommand):
@@ -37,7 +36,7 @@ class Command(BaseCommand):
         aware_at = options["aware_at"]
         with transaction.atomic():
             incident = open_from_notice(notice, actor=SYSTEM)
-            is_decided = incident.aware_at or incident.finding != Incident.Finding.UNDECIDED
+            is_decided = incident.is_decided or incident.closed_at
             if aware_at and not is_decided:
                 confirm_awareness(
                     incident, aware_at=aware_at, reason="Given with the open_incident command.", actor=SYSTEM
@@ -50,13 +49,13 @@ class Command(BaseCommand):
         self.stdout.write(f"Incident {incident.pk}: {incident}")
         if not notice.reading.is_confirmed:
             self.stdout.write("It rests on a reading that nobody has confirmed.")
-        for duty in incident.duties.all():
+        for duty in incident.duties.select_related("legal_entity"):
             due = (
-                f"by {times.show_in_full(duty.due_at, duty.legal_entity.zone)}"
+                f"by {times.show_in_full(duty.due_on or duty.due_at, duty.legal_entity.zone)}"
                 if duty.due_at
                 else "without undue delay"
             )
             state = duty.get_state_display() + (
                 ", provisional" if duty.is_open and duty.is_provisional else ""
             )
-            self.stdout.write(f"  {duty.get_recipient_display()} {due} [{state}]")
+            self.stdout.write(f"  {duty.title}: {due} [{state}]")

@@ -1,0 +1,106 @@
+"""What the actions on an incident share."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from django.core.exceptions import PermissionDenied
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Actor, Permission, may, person_behind
+from core.audit.log import Event, Log, acting, filled
+from core.errors import Conflict, Refused
+from core.models import User
+from core.text import some_of
+from incidents.models import Amendment, Decision, Duty, Incident
+
+CHANGED = Event("incident.changed", _("changed the facts of"))
+FINDING_CHANGED = Event("incident.finding_changed", _("changed the standing of"))
+MEMBER_ADDED = Event("incident.member_added", _("added a person to"))
+DECISION_EVENTS = {
+    kind: Event(f"incident.{kind}", wording)
+    for kind, wording in {
+        Decision.Kind.AWARE: _("confirmed awareness of"),
+        Decision.Kind.AWAITING: _("decided to await the provider in"),
+        Decision.Kind.NOT_A_BREACH: _("decided that this is not a breach:"),
+        Decision.Kind.FIRST_HEARD: _("corrected when we first heard of"),
+        Decision.Kind.EVENT: _("set a time that clocks count from in"),
+        Decision.Kind.ASSESSED: _("assessed the risk of"),
+        Decision.Kind.WIDENED: _("made a change that widened"),
+        Decision.Kind.DUTY_ADDED: _("added a duty to"),
+        Decision.Kind.NOT_REQUIRED: _("decided that a notice is not required in"),
+        Decision.Kind.LAPSED: _("closed what the facts no longer require in"),
+        Decision.Kind.ISSUED: _("issued a report on"),
+        Decision.Kind.APPROVED: _("approved notices to customers about"),
+        Decision.Kind.FILED: _("recorded a notification of"),
+        Decision.Kind.DUTY_REOPENED: _("reopened a duty of"),
+        Decision.Kind.CLOSED: _("closed the incident"),
+        Decision.Kind.REOPENED: _("reopened the incident"),
+    }.items()
+}
+
+
+@contextmanager
+def working_on(
+    incident: Incident, actor: Actor, permission: Permission, *, may_be_closed: bool = False
+) -> Iterator[Log]:
+    with acting(actor, permission) as log:
+        require_access(incident, actor)
+        incident.refresh_from_db()
+        if incident.closed_at and not may_be_closed:
+            raise Refused(_("This incident is closed. A privacy lead can reopen it."))
+        yield log
+
+
+def require_access(incident: Incident, actor: Actor) -> None:
+    person = person_behind(actor)
+    if person and not Incident.objects.visible_to(person).filter(pk=incident.pk).exists():
+        raise PermissionDenied(_("You have not been added to this incident."))
+
+
+def require_reason(reason: str) -> None:
+    if not reason.strip():
+        raise Refused(_("Give the reason."), field="reason")
+
+
+def require_past(moment: datetime | None, field: str) -> None:
+    if moment and moment > timezone.now():
+        raise Refused(_("That time is in the future."), field=field)
+
+
+def require_same_scope(incident: Incident, scope_seen: str | None) -> None:
+    if scope_seen is not None and scope_seen != incident.scope_mark():
+        raise Conflict(
+            _("The data at risk or the duties changed while you were deciding. Look at them again first.")
+        )
+
+
+def names_of(duties: Iterable[Duty]) -> str:
+    return some_of([duty.title for duty in duties], 12)
+
+
+def record_decision(
+    log: Log,
+    incident: Incident,
+    kind: Decision.Kind,
+    *,
+    reason: str = "",
+    about: str = "",
+    amendment: Amendment | None = None,
+    moment: datetime | None = None,
+) -> None:
+    values = {"reason": reason, "about": about, "moment": moment}
+    decision = incident.decisions.create(
+        kind=kind, amendment=amendment, author=person_behind(log.actor), **values
+    )
+    decision.exposures.set(incident.current_exposure_ids())
+    log.record(DECISION_EVENTS[kind], incident, after=filled(values))
+
+
+def add_members(log: Log, incident: Incident, people: Iterable[User]) -> None:
+    present = set(incident.members.all())
+    for person in dict.fromkeys(people):
+        if person not in present and not may(person, Permission.OVERSEE):
+            incident.members.add(person)
+            log.record(MEMBER_ADDED, incident, after={"person": person})

@@ -1,0 +1,172 @@
+"""What a privacy lead decides about an incident as a whole. Each decision keeps its reason."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from django.db.models import Min
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core import times
+from core.access import Actor, Permission
+from core.audit.log import Event, Log, differing
+from core.errors import Refused
+from incidents.actions.common import (
+    CHANGED,
+    FINDING_CHANGED,
+    record_decision,
+    require_past,
+    require_reason,
+    require_same_scope,
+    working_on,
+)
+from incidents.actions.data_sets import add_by_hand
+from incidents.actions.reconciling import RECOMPUTED, change_duties, reconcile, set_state
+from incidents.actions.reminding import keep_reminders
+from incidents.models import Amendment, DataSet, Decision, Duty, Incident
+
+AMENDMENT_DATED = Event("amendment.dated", _("set when we became aware of"))
+Finding = Incident.Finding
+
+
+def confirm_awareness(incident: Incident, *, aware_at: datetime, reason: str, actor: Actor) -> None:
+    """Record a breach and when we knew of it. Open duties count from then; filed ones stay as they were."""
+    require_past(aware_at, "aware_at")
+    require_reason(reason)
+    with working_on(incident, actor, Permission.DECIDE) as log:
+        log.change(FINDING_CHANGED, incident, {"finding": Finding.BREACH, "aware_at": aware_at})
+        record_decision(log, incident, Decision.Kind.AWARE, reason=reason, moment=aware_at)
+        _reopen_dismissed_duties(log, incident)
+        if not incident.data_sets.exists():
+            # A breach that touches no recorded flow is still owed to someone.
+            add_by_hand(log, incident, incident.legal_entity, "")
+        reconcile(log, incident)
+
+
+def confirm_later_awareness(amendment: Amendment, *, aware_at: datetime, reason: str, actor: Actor) -> None:
+    """When we knew of scope that was found later. It moves the duties of that scope and no others."""
+    require_past(aware_at, "aware_at")
+    require_reason(reason)
+    incident = amendment.incident
+    with working_on(incident, actor, Permission.DECIDE) as log:
+        log.change(FINDING_CHANGED, incident, {"finding": Finding.BREACH})
+        log.change(AMENDMENT_DATED, amendment, {"aware_at": aware_at})
+        record_decision(
+            log,
+            incident,
+            Decision.Kind.AWARE,
+            reason=reason,
+            about=amendment.scope,
+            amendment=amendment,
+            moment=aware_at,
+        )
+        reconcile(log, incident)
+
+
+def await_provider(incident: Incident, *, chase_at: datetime, reason: str, actor: Actor) -> None:
+    require_reason(reason)
+    with working_on(incident, actor, Permission.DECIDE) as log:
+        if incident.is_decided:
+            raise Refused(_("It has already been decided whether this is a breach."))
+        if chase_at <= timezone.now():
+            raise Refused(_("That time has passed."), field="chase_at")
+        if (latest := next_limit(incident)) and chase_at >= latest:
+            shown = times.show(latest, timezone.get_current_timezone())
+            raise Refused(
+                _("Waiting does not stop the clock, and a duty is due on %s.") % shown, field="chase_at"
+            )
+        log.change(FINDING_CHANGED, incident, {"finding": Finding.AWAITING, "chase_at": chase_at})
+        record_decision(log, incident, Decision.Kind.AWAITING, reason=reason, moment=chase_at)
+        keep_reminders(log, incident)
+
+
+def next_limit(incident: Incident) -> datetime | None:
+    first: datetime | None = (
+        incident.duties.open().filter(due_at__gt=timezone.now()).aggregate(at=Min("due_at"))["at"]
+    )
+    return first
+
+
+def decide_not_a_breach(
+    incident: Incident, *, reason: str, scope_seen: str | None = None, actor: Actor
+) -> None:
+    """No personal data was compromised. Duties that need none stay open, and so does a follow-up."""
+    require_reason(reason)
+    with working_on(incident, actor, Permission.DECIDE) as log:
+        require_same_scope(incident, scope_seen)
+        log.change(FINDING_CHANGED, incident, {"finding": Finding.NOT_A_BREACH})
+        record_decision(log, incident, Decision.Kind.NOT_A_BREACH, reason=reason)
+        about_data = incident.duties.open().filter(data_set__isnull=False, is_follow_up=False)
+        set_state(log, list(about_data), Duty.State.DISMISSED, closing_reason=reason)
+        keep_reminders(log, incident)
+
+
+def set_events(
+    incident: Incident, moments: Mapping[str, datetime | None], *, reason: str, actor: Actor
+) -> None:
+    """The times from which other laws count, by the name of their field."""
+    require_reason(reason)
+    for name, moment in moments.items():
+        require_past(moment, name)
+    with working_on(incident, actor, Permission.DECIDE) as log:
+        for name in differing(incident, moments):
+            label = str(next(field.verbose_name for field in incident._meta.fields if field.name == name))
+            about = label.capitalize() if moments[name] else _("Cleared: %s") % label
+            record_decision(
+                log, incident, Decision.Kind.EVENT, about=about, reason=reason, moment=moments[name]
+            )
+        log.change(CHANGED, incident, moments)
+        reconcile(log, incident)
+
+
+def obstacles_to_closing(incident: Incident) -> list[str]:
+    obstacles = []
+    if count := incident.duties.open().count():
+        obstacles.append(_("Duties that are still open: %d.") % count)
+    if not incident.is_decided:
+        obstacles.append(str(_("Nobody has recorded whether it is a breach.")))
+    unassessed = incident.data_sets.filter(role=DataSet.Role.CONTROLLER, assessment=None)
+    if incident.finding == Finding.BREACH and unassessed.exists():
+        obstacles.append(
+            str(_("The risk to people has not been assessed, and Art. 33(5) needs that on record."))
+        )
+    return obstacles
+
+
+def close(incident: Incident, *, reason: str, actor: Actor) -> None:
+    """A drill may end at any point."""
+    require_reason(reason)
+    with working_on(incident, actor, Permission.DECIDE) as log:
+        reconcile(log, incident)
+        if incident.is_drill:
+            ended = str(_("The drill ended."))
+            set_state(log, list(incident.duties.open()), Duty.State.NOT_REQUIRED, closing_reason=ended)
+        elif obstacles := obstacles_to_closing(incident):
+            raise Refused(" ".join([str(_("It cannot be closed yet.")), *obstacles]))
+        log.change(FINDING_CHANGED, incident, {"closed_at": timezone.now()})
+        record_decision(log, incident, Decision.Kind.CLOSED, reason=reason)
+        keep_reminders(log, incident)
+
+
+def reopen(incident: Incident, *, reason: str, actor: Actor) -> None:
+    require_reason(reason)
+    with working_on(incident, actor, Permission.DECIDE, may_be_closed=True) as log:
+        if not log.change(FINDING_CHANGED, incident, {"closed_at": None}):
+            raise Refused(_("This incident is not closed."))
+        record_decision(log, incident, Decision.Kind.REOPENED, reason=reason)
+        reconcile(log, incident)
+
+
+def _reopen_dismissed_duties(log: Log, incident: Incident) -> None:
+    """It is a breach after all, so whatever "not a breach" closed is owed again, on the original clock."""
+    duties = list(incident.duties.filter(is_follow_up=False).prefetch_related("amendment"))
+    newest = {(duty.legal_entity_id, duty.key): duty for duty in duties}
+    reopened, moved = [], dict[Duty, dict[str, object]]()
+    for duty in (one for one in duties if one.state == Duty.State.DISMISSED):
+        successor = newest[duty.legal_entity_id, duty.key]
+        if successor == duty:
+            reopened.append(duty)
+        if successor != duty and not successor.filed_at:
+            moved.setdefault(successor, {"amendment": duty.amendment})
+    set_state(log, reopened, Duty.State.OPEN)
+    change_duties(log, RECOMPUTED, list(moved.items()))

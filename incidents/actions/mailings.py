@@ -1,0 +1,107 @@
+"""Notices to customers. None goes until a privacy lead has approved its very words."""
+
+from collections.abc import Sequence
+
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core import bulk
+from core.access import SYSTEM, Actor, Permission, require
+from core.audit.log import Event, Log, acting
+from core.errors import Conflict, Refused
+from core.models import Letter, Message, User
+from core.reminders.letters import LetterKind, Words
+from incidents.actions.common import names_of, record_decision, working_on
+from incidents.actions.reconciling import set_state
+from incidents.actions.reminding import keep_reminders
+from incidents.letters import mailing
+from incidents.letters.kinds import Kind
+from incidents.letters.wording import Wording
+from incidents.models import CustomerNotice, Decision, Duty, Incident, LetterTemplate
+
+APPROVED = Event("customer_notice.approved", _("approved the notice"))
+TEMPLATE_SAVED = Event("letter_template.saved", _("changed the letter template"))
+
+
+def _words(letter: Letter) -> Words:
+    notice = CustomerNotice.objects.get(pk=letter.about_id)
+    return Words(notice.subject, notice.text, notice.reply_to)
+
+
+def _record_as_told(letter: Letter) -> None:
+    """A customer is told once a mail server has taken the notice for one of its contacts."""
+    with acting(SYSTEM, Permission.CONTRIBUTE) as log:
+        duty = CustomerNotice.objects.select_related("duty__incident").get(pk=letter.about_id).duty
+        if duty.is_open:
+            _file(log, duty.incident, [duty], (_("Email to %s") % letter.address)[:200])
+
+
+CUSTOMER_NOTICE = LetterKind("customer_notice", _words, _record_as_told)
+
+
+def send_notices(
+    incident: Incident, duties: Sequence[Duty], wording: Wording, *, previewed: str, actor: User
+) -> int:
+    require(actor, Permission.DECIDE)
+    prepared = mailing.prepare(incident, duties, wording)
+    if not (ready := prepared.ready):
+        raise Refused(_("None of these customers can be sent a notice."))
+    with working_on(incident, actor, Permission.DECIDE) as log:
+        owed = set(
+            incident.duties.filter(state__in=[Duty.State.OPEN, Duty.State.FILED]).values_list("pk", flat=True)
+        )
+        is_as_seen = prepared.fingerprint == previewed and prepared.earlier_count == mailing.notices_of(
+            incident
+        )
+        if not is_as_seen or any(one.duty.pk not in owed for one in ready):
+            raise Conflict(_("This is not what you last previewed, so nothing was sent. Look at it again."))
+        notices = [
+            CustomerNotice(
+                duty=one.duty,
+                subject=one.letter.subject,
+                text=one.letter.plain,
+                reply_to=one.duty.legal_entity.dpo_email or actor.email,
+                approved_by=actor,
+            )
+            for one in ready
+        ]
+        log.create_all(APPROVED, notices)
+        record_decision(log, incident, Decision.Kind.APPROVED, about=names_of(one.duty for one in ready))
+        if incident.is_drill:
+            _file(
+                log,
+                incident,
+                [one.duty for one in ready if one.duty.is_open],
+                str(_("Drill: nothing was sent")),
+            )
+        else:
+            _post(
+                [
+                    (notice, address)
+                    for notice, one in zip(notices, ready, strict=True)
+                    for address in one.addresses
+                ]
+            )
+    return len(ready)
+
+
+def save_template(kind: Kind, wording: Wording, *, version: int | None = None, actor: Actor) -> None:
+    kind.check(wording)
+    with acting(actor, Permission.DECIDE) as log:
+        template = LetterTemplate.objects.filter(key=kind.key).first() or LetterTemplate(key=kind.key)
+        log.save(TEMPLATE_SAVED, template, wording._asdict(), version=version)
+
+
+def _post(addressed: Sequence[tuple[CustomerNotice, str]]) -> None:
+    now, link = timezone.now(), CustomerNotice.letters.through
+    letters = [
+        Letter(kind=CUSTOMER_NOTICE.name, about_id=one.pk, address=address) for one, address in addressed
+    ]
+    bulk.insert(letters)
+    bulk.insert([link(customernotice_id=one.about_id, letter_id=one.pk) for one in letters])
+    bulk.insert([Message(letter=one, created_at=now, available_at=now) for one in letters])
+
+
+def _file(log: Log, incident: Incident, duties: Sequence[Duty], method: str) -> None:
+    set_state(log, duties, Duty.State.FILED, filed_at=timezone.now(), filing_method=method)
+    keep_reminders(log, incident)

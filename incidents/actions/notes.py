@@ -1,0 +1,48 @@
+from typing import NamedTuple
+
+from django.utils.translation import gettext_lazy as _
+
+from core import files
+from core.access import Permission
+from core.audit.log import Event
+from core.disk import MEGABYTE
+from core.errors import Refused
+from core.fields import Upload
+from core.models import User
+from incidents.actions.common import working_on
+from incidents.models import Incident, Note
+
+ADDED = Event("note.added", _("added a note to"))
+SIZE_LIMIT = 20 * MEGABYTE
+
+
+class StoredFile(NamedTuple):
+    name: str
+    digest: str
+
+
+def stored(upload: Upload | None) -> StoredFile | None:
+    return upload and StoredFile(upload.name, files.store(upload.content))
+
+
+def add_note(
+    incident: Incident,
+    *,
+    text: str = "",
+    file: StoredFile | None = None,
+    is_privileged: bool = False,
+    actor: User,
+) -> Note:
+    """Word may still come after an incident is closed."""
+    if not (text.strip() or file):
+        raise Refused(_("Write a note or choose a file."), field="text")
+    name, digest = file or ("", "")
+    permission = Permission.DECIDE if is_privileged else Permission.CONTRIBUTE
+    with working_on(incident, actor, permission, may_be_closed=True) as log:
+        note = incident.notes.create(
+            text=text, file=digest, file_name=name, is_privileged=is_privileged, author=actor
+        )
+        # Administrators and auditors read the log, and it is exported.
+        content = {} if is_privileged else {"text": text, "file": digest, "file_name": name}
+        log.record(ADDED, note, after={"is_privileged": is_privileged, **content})
+    return note

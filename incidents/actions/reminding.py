@@ -1,0 +1,132 @@
+"""An incident's deadlines. Duties of one kind that end together share one, so 500 customers are one row."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count, Max, Min, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Actor, Permission, may
+from core.audit.log import Event, Log, acting
+from core.expressions import whether
+from core.models import Assignment, Deadline, Responsibility, User
+from core.reminders import deadlines
+from core.reminders.recipients import Roster
+from core.reminders.schedule import DAY, HOUR, Schedule
+from incidents.actions.common import add_members, working_on
+from incidents.models import DataSet, Duty, Incident
+from notices.actions.inbox import TRIAGE_TARGET
+
+ACKNOWLEDGED = Event("incident.acknowledged", _("acknowledged the reminders of"))
+
+
+class _Awaited(NamedTuple):
+    task: str
+    due_at: datetime
+    is_own_target: bool
+    starts_at: datetime
+    responsibility: Responsibility = Responsibility.DECIDE
+    is_provisional: bool = False
+    sharing: int = 1
+
+    @property
+    def schedule(self) -> Schedule:
+        length = self.due_at - self.starts_at
+        return Schedule.steadily(length) if self.is_own_target else Schedule.up_to(length)
+
+
+def running_for(incident: Incident) -> QuerySet[Deadline]:
+    return Deadline.objects.filter(reference=incident.reference, closed_at=None)
+
+
+def keep_reminders(log: Log, incident: Incident) -> None:
+    for_duties = list(_for_duties(incident))
+    wanted = {one[:3]: one for one in (*for_duties, *_for_decisions(incident, has_duties=bool(for_duties)))}
+    for deadline in running_for(incident):
+        awaited = wanted.pop((deadline.task, deadline.due_at, deadline.is_own_target), None)
+        if awaited is None:
+            deadlines.close(deadline)
+        elif (deadline.count, deadline.is_provisional) != (awaited.sharing, awaited.is_provisional):
+            deadline.count, deadline.is_provisional = awaited.sharing, awaited.is_provisional
+            deadline.save(update_fields=["count", "is_provisional"])
+    for awaited in wanted.values():
+        deadlines.open_deadline(
+            reference=incident.reference,
+            link=incident.get_absolute_url(),
+            is_drill=incident.is_drill,
+            task=awaited.task,
+            responsibility=awaited.responsibility,
+            starts_at=awaited.starts_at,
+            due_at=awaited.due_at,
+            schedule=awaited.schedule,
+            is_own_target=awaited.is_own_target,
+            is_provisional=awaited.is_provisional,
+            count=awaited.sharing,
+        )
+    let_in(log, incident)
+
+
+def _for_duties(incident: Incident) -> Iterator[_Awaited]:
+    groups = incident.duties.open().order_by().values_list("recipient", "target_at", whether(Q(due_at=None)))
+    figures = groups.annotate(
+        first_start=Min("starts_at"),
+        first_raised=Min("raised_at"),
+        provisional=Count("pk", filter=Q(is_provisional=True)),
+        sharing=Count("pk"),
+    )
+    for recipient, due_at, is_own_target, starts_at, raised_at, provisional, sharing in figures:
+        # A clock that will count from a notice still to be sent reminds from the start all the same.
+        starts_at = min(starts_at if starts_at <= timezone.now() else raised_at, due_at - HOUR)
+        task, holder = str(Duty.Recipient(recipient).label), Duty.responsibility_for(recipient)
+        yield _Awaited(task, due_at, is_own_target, starts_at, holder, bool(provisional), sharing)
+
+
+def _for_decisions(incident: Incident, *, has_duties: bool) -> Iterator[_Awaited]:
+    """Where no duty reminds, a missing decision might otherwise be forgotten."""
+
+    def target(task: str, starts_at: datetime, length: timedelta) -> _Awaited:
+        return _Awaited(task, starts_at + length, True, starts_at)
+
+    if incident.closed_at or incident.finding == Incident.Finding.NOT_A_BREACH:
+        return
+    if incident.finding == Incident.Finding.AWAITING and incident.chase_at:
+        yield target(gettext("Chase the provider, or decide without it"), incident.chase_at, DAY)
+    elif not has_duties and not incident.is_decided and not incident.duties.exists():
+        yield target(gettext("Decide whether an incident is a breach"), incident.received_at, TRIAGE_TARGET)
+    unassessed = incident.data_sets.filter(role=DataSet.Role.CONTROLLER, assessment=None)
+    to_authority = incident.duties.filter(recipient=Duty.Recipient.AUTHORITY, is_follow_up=False)
+    if unassessed.exists() and not to_authority.open().exists():
+        since = to_authority.aggregate(last=Max("filed_at"))["last"] or incident.clock_starts_at
+        yield target(gettext("Assess the risk to people"), since, DAY)
+
+
+def may_acknowledge(person: User, responsibility: str, roster: Roster) -> bool:
+    return may(person, Permission.DECIDE) or person in roster.everyone(responsibility)
+
+
+def acknowledge(incident: Incident, responsibility: str, *, actor: User) -> None:
+    """It answers the reminders so far. The next one needs an answer again."""
+    with working_on(incident, actor, Permission.CONTRIBUTE) as log:
+        if not may_acknowledge(actor, responsibility, Roster()):
+            raise PermissionDenied(_("Only someone who is reminded of it can acknowledge it."))
+        theirs = running_for(incident).filter(responsibility=responsibility)
+        if theirs.update(acknowledged_at=timezone.now(), acknowledged_by=actor):
+            log.record(ACKNOWLEDGED, incident, after={"responsibility": responsibility})
+
+
+def let_responsible_people_in(actor: Actor) -> None:
+    with acting(actor, Permission.READ) as log:
+        for incident in Incident.objects.filter(closed_at=None):
+            let_in(log, incident)
+
+
+def let_in(log: Log, incident: Incident) -> None:
+    """Whoever is reminded of a duty must be able to open its incident."""
+    held = Assignment.objects.filter(responsibility__in=running_for(incident).values("responsibility"))
+    add_members(
+        log, incident, (one for each in held.select_related("holder", "deputy") for one in each.people)
+    )

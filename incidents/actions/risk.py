@@ -1,0 +1,66 @@
+from collections.abc import Mapping
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Permission
+from core.audit.log import Event
+from core.errors import Refused
+from core.models import User
+from incidents.actions.common import record_decision, require_same_scope, working_on
+from incidents.actions.reconciling import reconcile
+from incidents.models import Assessment, DataSet, Decision, Duty
+from incidents.risk import enisa
+from incidents.risk.advice import Risk, advise
+from incidents.risk.facts import Facts
+
+RECORDED = Event("assessment.recorded", _("recorded that"))
+ADOPTED = Event("data_set.assessed", _("assessed the risk of"))
+
+
+def record_assessment(
+    data_set: DataSet,
+    answers: Mapping[str, Any],
+    *,
+    outcome: Risk,
+    reasoning: str,
+    exemption: str = "",
+    exemption_evidence: str = "",
+    no_harm_in: list[str] | None = None,
+    scope_seen: str | None = None,
+    actor: User,
+) -> list[Duty]:
+    """The outcome is the privacy lead's, whatever the advice. Returns the duties that it has closed."""
+    if not data_set.is_ours:
+        raise Refused(_("A processor must tell its customers of a breach, whatever the risk."))
+    if not reasoning.strip():
+        raise Refused(_("Give the reasoning."), field="reasoning")
+    if exemption and outcome != Risk.HIGH:
+        raise Refused(_("An exemption is needed only where the risk is high."), field="exemption")
+    if exemption and not exemption_evidence.strip():
+        raise Refused(_("An exemption needs its evidence."), field="exemption_evidence")
+    facts, incident = Facts.from_answers(answers), data_set.incident
+    advice = advise(facts)
+    assessment = Assessment(
+        data_set=data_set,
+        answers=dict(answers),
+        advised=int(advice.risk),
+        advice_reasons=[factor.reason for factor in advice.factors],
+        enisa_score=str(enisa.score(facts)),
+        outcome=int(outcome),
+        reasoning=reasoning,
+        exemption=exemption,
+        exemption_evidence=exemption_evidence if exemption else "",
+        no_harm_in=no_harm_in or [],
+        decided_by=actor,
+    )
+    with working_on(incident, actor, Permission.DECIDE) as log:
+        require_same_scope(incident, scope_seen)
+        was_doubted = set(data_set.duties.exclude(doubt="").values_list("pk", flat=True))
+        log.create(RECORDED, assessment)
+        log.change(ADOPTED, data_set, {"assessment": assessment})
+        about = f"{data_set.legal_entity}: {assessment}"
+        record_decision(log, incident, Decision.Kind.ASSESSED, about=about, reason=reasoning)
+        return reconcile(
+            log, incident, closes=lambda duty: duty.data_set_id == data_set.pk and duty.pk not in was_doubted
+        )

@@ -1,0 +1,34 @@
+"""Open duties as people see them: those of one kind that end together are one clock."""
+
+from typing import NamedTuple
+
+from django.db.models import Count, F, Min, QuerySet
+
+from core.models import User
+from incidents.models import Duty, Incident
+
+
+class Clock(NamedTuple):
+    duty: Duty
+    """The first of them."""
+    sharing: int = 1
+
+
+def open_duties(person: User) -> QuerySet[Duty]:
+    return Duty.objects.open().filter(incident__in=Incident.objects.visible_to(person))
+
+
+def clocks_of(duties: QuerySet[Duty]) -> list[Clock]:
+    """The earliest first."""
+    groups = duties.order_by().values("incident", "recipient", "due_at", "target_at")
+    sharing = dict(groups.annotate(first=Min("pk"), sharing=Count("pk")).values_list("first", "sharing"))
+    firsts = Duty.objects.select_related("incident").in_bulk(sharing)
+    return sorted(
+        (Clock(firsts[pk], count) for pk, count in sharing.items()), key=lambda one: one.duty.target_at
+    )
+
+
+def most_pressing(duties: QuerySet[Duty]) -> Duty | None:
+    """A real event outranks a drill, and a limit a target of our own."""
+    in_order = duties.order_by("incident__is_drill", F("due_at").asc(nulls_last=True), "target_at", "pk")
+    return in_order.select_related("incident").first()

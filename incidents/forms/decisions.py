@@ -1,0 +1,67 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from core.fields import MomentField
+from core.forms import Form, reason_field
+from core.models import LegalEntity
+from incidents import rules
+from incidents.models import Incident
+
+
+class AwarenessForm(Form):
+    aware_at = MomentField(
+        label=_("When did we become aware?"),
+        help_text=_("If a provider told us that our data was affected, that is when its message arrived."),
+    )
+    reason = reason_field(
+        _("What made us reasonably certain then?"), _("The report to the authority quotes this.")
+    )
+
+
+class AwaitingForm(Form):
+    reason = reason_field(_("What have we asked, and why can we not decide without it?"))
+    chase_at = MomentField(label=_("Chase on"))
+
+
+class ReasonForm(Form):
+    reason = reason_field(_("Reason"), _("An authority may ask to see it."))
+
+
+class ScopeSeen(Form):
+    scope_seen = forms.CharField(widget=forms.HiddenInput)
+
+
+class ClosingForm(ReasonForm, ScopeSeen):
+    pass
+
+
+class EventsForm(Form):
+    discovered_at = MomentField(
+        label=_("Discovered"), help_text=_("For US laws. Blank means when we first heard."), required=False
+    )
+    determined_at = MomentField(
+        label=_("Determined or confirmed to be a breach"),
+        help_text=_("For US laws and some contracts. Blank means when we became aware."),
+        required=False,
+    )
+    significant_at = MomentField(label=_("Known to be significant, under NIS2"), required=False)
+    classified_at = MomentField(label=_("Classified as major, under DORA"), required=False)
+    materiality_determined_at = MomentField(label=_("Determined to be material, for the SEC"), required=False)
+    extortion_paid_at = MomentField(label=_("Extortion payment made"), required=False)
+    reason = reason_field(_("Reason"))
+
+    def __init__(self, *args: Any, incident: Incident, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        regimes = {regime for entity in LegalEntity.objects.all() for regime in entity.regimes}
+        awaited = {
+            one
+            for rule in rules.all_rules()
+            if rule.regime in regimes
+            for one in (rule.awaits, rule.only_after)
+        }
+        for event in Incident.EVENTS:
+            self.initial[f"{event}_at"] = incident.events.get(event)
+            if event not in ("discovered", "determined", *awaited, *incident.events):
+                del self.fields[f"{event}_at"]

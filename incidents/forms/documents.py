@@ -1,0 +1,51 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from core.forms import Form, field_for
+from incidents.forms.duties import DutiesChoice
+from incidents.letters.wording import Wording
+from incidents.models import LetterTemplate, Report
+from incidents.reports.draft import Draft
+
+LONGEST_TEXT = 20_000
+
+
+class IssueForm(Form):
+    content_seen = forms.CharField(widget=forms.HiddenInput)
+    kind = forms.ChoiceField(label=_("Kind of report"))
+    withdrawal_reason = forms.CharField(
+        label=_("If it is a withdrawal: why"), required=False, widget=forms.Textarea({"rows": 2})
+    )
+
+    def __init__(self, *args: Any, draft: Draft, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial = {"content_seen": draft.fingerprint, "kind": draft.kind}
+        self.fields["kind"].choices = [(one, Report.Kind(one).label) for one in draft.kinds_open]  # type: ignore[attr-defined]
+        if not draft.filings:
+            self.fields["kind"].widget = forms.HiddenInput()
+            del self.fields["withdrawal_reason"]
+
+
+class WordingForm(Form):
+    subject = field_for(LetterTemplate, "subject")
+    text = field_for(
+        LetterTemplate,
+        "text",
+        max_length=LONGEST_TEXT,
+        widget=forms.Textarea({"rows": 12}),
+        help_text=_("A line that begins with # and a space is a heading. Names in braces are filled in."),
+    )
+
+    @property
+    def wording(self) -> Wording:
+        return Wording(self.cleaned_data["subject"], self.cleaned_data["text"])
+
+
+class TemplateForm(WordingForm):
+    version = forms.IntegerField(widget=forms.HiddenInput)
+
+
+class MailingForm(DutiesChoice, WordingForm):
+    pass

@@ -1,0 +1,99 @@
+from collections.abc import Iterable
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from core.fields import MomentField, RecordsField, UploadField
+from core.forms import Form, RecordForm, SuggestingInput, field_for
+from core.models.base import NAME_LENGTH
+from core.templatetags.display import when
+from incidents.actions.notes import SIZE_LIMIT
+from incidents.forms.decisions import ClosingForm
+from incidents.forms.opening import EntityChoice
+from incidents.models import Duty, Report, StandingDuty
+from incidents.reports.draft import Draft
+
+
+class DutiesChoice(Form):
+    def __init__(self, *args: Any, duties: Iterable[Duty], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        labels = {duty: f"{duty.title} ({_standing(duty)})" for duty in duties}
+        self.fields["duties"] = RecordsField(labels, label=_("To whom"))
+        self.order_fields(["duties"])
+
+
+def _standing(duty: Duty) -> str:
+    if duty.filed_at:
+        return _("told on %s") % when(duty.filed_at)
+    due = _("due %s") % when(duty.due_on or duty.due_at) if duty.due_at else str(_("without undue delay"))
+    return _("possibly owed, %s") % due if duty.is_possible else due
+
+
+class FilingForm(Form):
+    filed_at = MomentField(label=_("When?"))
+    method = forms.CharField(
+        label=_("How?"),
+        max_length=NAME_LENGTH,
+        widget=SuggestingInput(lambda: [_("Web form"), _("Email"), _("Post"), _("Telephone")]),
+    )
+    reference = forms.CharField(label=_("Their reference"), max_length=NAME_LENGTH, required=False)
+    receipt = UploadField(
+        limit=SIZE_LIMIT, label=_("Their receipt, or a copy of what was sent"), required=False
+    )
+
+
+class ReportFilingForm(FilingForm):
+    is_more_to_follow = forms.BooleanField(
+        label=_("More information is to follow"),
+        required=False,
+        help_text=_("This adds a duty to follow up, which reminds you."),
+    )
+
+    def __init__(self, *args: Any, draft: Draft, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        unfiled = draft.incident.reports.filter(pk__in=[one.pk for one in draft.issued], filings=None)
+        if latest := unfiled.last():
+            self.fields["report"] = forms.ModelChoiceField(
+                unfiled,
+                label=_("Report that was filed"),
+                required=False,
+                empty_label=_("None of these"),
+                initial=latest,
+            )
+        is_the_last_word = latest and latest.kind in (Report.Kind.FINAL, Report.Kind.WITHDRAWAL)
+        is_incomplete = not latest.data["complete"] if latest else bool(draft.gaps)
+        self.initial["is_more_to_follow"] = is_incomplete and not is_the_last_word
+        self.initial["reference"] = next((one.filing_reference for one in reversed(draft.filings)), "")
+        self.order_fields(["filed_at", "method", "reference", "report"])
+
+
+class FileManyForm(DutiesChoice, FilingForm):
+    pass
+
+
+class DismissManyForm(DutiesChoice, ClosingForm):
+    pass
+
+
+class AddDutyForm(EntityChoice):
+    recipient_name = forms.CharField(label=_("Whom must we tell?"), max_length=NAME_LENGTH)
+    recipient = forms.ChoiceField(
+        label=_("Kind of duty"),
+        initial=Duty.Recipient.OTHER,
+        choices=[one for one in Duty.Recipient.choices if one[0] != Duty.Recipient.AUTHORITY],
+    )
+    citation = forms.CharField(
+        label=_("Source"), max_length=NAME_LENGTH, help_text=_("The law, the clause or the order.")
+    )
+    due_at = MomentField(label=_("By when?"), required=False, help_text=_("Blank means without undue delay."))
+
+
+class StandingDutyForm(RecordForm):
+    recipient_name = field_for(StandingDuty, "recipient_name")
+    source = field_for(StandingDuty, "source", help_text=_("Such as the policy and its clause."))
+    amount = field_for(StandingDuty, "amount", max_value=1000)
+    unit = field_for(StandingDuty, "unit")
+    counts_from = field_for(StandingDuty, "counts_from")
+    legal_entity = field_for(StandingDuty, "legal_entity", empty_label=_("Any"))
+    is_active = field_for(StandingDuty, "is_active")

@@ -1,0 +1,91 @@
+from typing import Any
+
+from django import forms
+from django.db.models import Count
+from django.utils.translation import gettext_lazy as _
+
+from core.fields import MomentField
+from core.forms import Form, field_for, reason_field
+from core.models import LegalEntity, User
+from incidents.models import Incident
+from register.models import Flow
+from vendors.models import Provider
+
+ROLES = [
+    ("", _("Both, or not known yet")),
+    ("controller", _("Controller: it is our own data")),
+    ("processor", _("Processor: it is our customers' data")),
+]
+
+
+class EntityChoice(Form):
+    """Asks for the legal entity only where there is more than one."""
+
+    legal_entity = forms.ModelChoiceField(
+        LegalEntity.objects.all(), label=_("Legal entity"), empty_label=None, required=False
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if LegalEntity.objects.count() == 1:
+            self.fields["legal_entity"].widget = forms.HiddenInput()
+
+    def clean_legal_entity(self) -> LegalEntity:
+        return self.cleaned_data["legal_entity"] or LegalEntity.main()
+
+
+class OpenForm(EntityChoice):
+    title = field_for(Incident, "title", help_text=_("This is all that is needed. The rest can wait."))
+    received_at = MomentField(
+        label=_("When did we first hear of it?"), required=False, help_text=_("Blank means now.")
+    )
+    role = forms.ChoiceField(label=_("Our role"), required=False, choices=ROLES)
+    description = field_for(Incident, "description")
+    field_order = ["title", "received_at", "role", "legal_entity"]
+
+
+class ScopeForm(EntityChoice):
+    role = forms.ChoiceField(label=_("Our role"), required=False, choices=ROLES)
+    reason = reason_field(_("What else is affected?"))
+    aware_at = MomentField(
+        label=_("When did we become aware of it?"),
+        required=False,
+        help_text=_(
+            "With a time it has a clock of its own, and whoever was told must be told again. Leave it blank "
+            "for what we knew from the start."
+        ),
+    )
+
+
+class MembersForm(Form):
+    members = forms.ModelMultipleChoiceField(
+        User.objects.filter(
+            is_active=True, is_contributor=True, is_privacy_lead=False, is_administrator=False
+        ),
+        label=_("Contributors"),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+
+class LinkNoticeForm(Form):
+    def __init__(self, *args: Any, person: User, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        incidents = Incident.objects.visible_to(person).order_by("-pk")
+        self.fields["incident"] = forms.ModelChoiceField(incidents, label=_("Incident"))
+
+
+class DrillForm(Form):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        used = Flow.objects.exclude(provider=None).values("provider")
+        busiest = (
+            used.annotate(flows=Count("pk")).order_by("-flows").values_list("provider", flat=True).first()
+        )
+        self.fields["provider"] = forms.ModelChoiceField(
+            Provider.objects.filter(pk__in=used),
+            label=_("The provider that is said to have leaked"),
+            required=False,
+            initial=busiest,
+            empty_label=_("None is named"),
+        )

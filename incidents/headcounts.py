@@ -1,0 +1,121 @@
+"""How many people and records, and where the people live."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from core.errors import Refused
+from core.places import is_also_a_state, place_code, place_name
+from core.tabular import cells
+from core.text import fold
+
+ANYWHERE = ""
+"""The place of those whose country is not known. "US" is that of those whose state is not."""
+MOST_PLACES = 320
+_NAMES = {
+    ANYWHERE: "Place not known",
+    "US": "United States, state not known",
+}
+_SEPARATOR = re.compile(r"\s*[\t;|:]\s*")
+
+
+class Count(NamedTuple):
+    place: str
+    people: int | None = None
+    records: int | None = None
+    is_exact: bool = False
+
+    def __str__(self) -> str:
+        people, records = (words.lower() for words in (self.people_in_words, self.records_in_words))
+        parts = [
+            f"{people} people" if people else "number of people not known",
+            records and f"{records} records",
+        ]
+        return f"{self.place_name}: {', '.join(filter(None, parts))}"
+
+    @property
+    def place_name(self) -> str:
+        return _NAMES.get(self.place) or place_name(self.place)
+
+    @property
+    def people_in_words(self) -> str:
+        return total([self], "people")
+
+    @property
+    def records_in_words(self) -> str:
+        return total([self], "records")
+
+
+def total(counts: Sequence[Count], of: Literal["people", "records"]) -> str:
+    """Blank if none of it is known."""
+    known = [number for count in counts if (number := getattr(count, of)) is not None]
+    if not known:
+        return ""
+    if len(known) < len(counts):
+        return f"At least {sum(known):,}"
+    return f"{sum(known):,}" if all(count.is_exact for count in counts) else f"About {sum(known):,}"
+
+
+def in_order(counts: Iterable[Count]) -> list[Count]:
+    return sorted(counts, key=lambda count: (not count.place, count.place.startswith("US"), count.place_name))
+
+
+def estimate(flows: Iterable[tuple[Iterable[str], Iterable[tuple[str, int]]]]) -> list[Count]:
+    """From each flow's people and its numbers. Flows about the same kind of people are taken to overlap."""
+    largest, is_any_unknown = defaultdict[tuple[str, frozenset[str]], int](int), False
+    for people, numbers in flows:
+        numbers = list(numbers)
+        is_any_unknown |= not numbers
+        for place, number in numbers:
+            largest[place, frozenset(people)] = max(largest[place, frozenset(people)], number)
+    by_place = defaultdict[str, int](int)
+    for (place, _people), number in largest.items():
+        by_place[place] += number
+    counts = [Count(place, number) for place, number in by_place.items()]
+    return in_order(counts + [Count(ANYWHERE)] * (is_any_unknown and ANYWHERE not in by_place))
+
+
+def read_place(name: str) -> str:
+    name = name.strip()
+    if not cells.known(name):
+        return ANYWHERE
+    if (code := next((code for code, own in _NAMES.items() if fold(own) == fold(name)), None)) is not None:
+        return code
+    if len(name) == 2 and is_also_a_state(name.upper()):
+        raise Refused(f"“{name}” is the code of a country and of a state. Write the name.")
+    return place_code(name)
+
+
+def read_pasted(text: str, *, is_exact: bool) -> Iterator[Count]:
+    """Lines of a place, people and perhaps records, as copied from a spreadsheet."""
+    lines = [line for line in text.splitlines() if line.strip()]
+    if len(lines) > MOST_PLACES:
+        raise Refused(f"That is more than {MOST_PLACES} places.")
+    for number, line in enumerate(lines, start=1):
+        place, *numbers = (
+            _SEPARATOR.split(line.strip(" ").rstrip("\t;|")) if "\t" not in line else line.split("\t")
+        )
+        is_heading = (
+            number == 1 and all(numbers) and numbers and not re.search(r"\d", line) and not _is_place(place)
+        )
+        if is_heading or place.strip().casefold() in ("total", "grand total", "sum"):
+            continue
+        try:
+            if any(cell.strip() for cell in numbers[2:]):
+                raise Refused("Give only the place, the people and the records.")
+            people, records = (
+                cells.read_whole_number(cell) if cells.known(cell) else None
+                for cell in (*numbers, "", "")[:2]
+            )
+            yield Count(read_place(place), people, records, is_exact)
+        except Refused as refusal:
+            raise Refused(f"Line {number}: {refusal}") from None
+
+
+def _is_place(name: str) -> bool:
+    try:
+        place_code(name)
+    except Refused:
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""Letters to people, customers and regulators, from templates that the organisation can edit."""

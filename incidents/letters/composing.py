@@ -1,0 +1,152 @@
+"""Filling a template from an incident."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from core import pdf
+from core.errors import Refused
+from core.models import LegalEntity
+from core.text import some_of
+from core.times import Bound, day_of
+from incidents.letters import word
+from incidents.letters.kinds import PLACEHOLDERS, Kind
+from incidents.letters.names import Names
+from incidents.letters.wording import Composed
+from incidents.models import DataSet, Duty, Incident
+from incidents.owing.reckoning import Reckoning
+from incidents.rules.facts import place_of_state
+from register.models import Contact, Customer
+
+
+def values_for(duty: Duty) -> dict[str, str]:
+    """Blank where it is not known. `features` is for the caller to fill."""
+    incident, entity = duty.incident, duty.legal_entity
+    data = duty.data_set or incident.data_sets.filter(legal_entity=entity).first() or DataSet()
+    state = place_of_state(duty.rule.residents_of) if duty.rule and duty.rule.residents_of else None
+
+    def day(bound: Bound | None) -> str:
+        return _long_day(day_of(bound, entity.zone)) if bound else ""
+
+    began, ended = day(incident.began), day(incident.ended)
+    period = _("%(began)s to %(ended)s") % {"began": began, "ended": ended}
+    residents = next((one.people_in_words for one in data.counts if one.place == state), "")
+    return {
+        "organisation": entity.name,
+        "contact": ", ".join(filter(None, [entity.dpo_name, entity.dpo_email, entity.dpo_phone])),
+        "reference": incident.reference,
+        "data": "; ".join(data.categories),
+        "what_happened": incident.description,
+        "when": period if began and ended and began != ended else began,
+        "discovered": day(incident.discovered_at or min(incident.received_at, incident.clock_starts_at)),
+        "consequences": incident.consequences,
+        "measures": incident.measures,
+        "advice": incident.advice,
+        "people": "; ".join(data.people),
+        "number_of_people": data.people_count.lower(),
+        "number_of_residents": (residents if state else data.people_count).lower(),
+        "recipient": duty.recipient_name,
+        "features": "",
+    }
+
+
+def features_by_customer(duty: Duty) -> dict[int | None, str]:
+    lines = Reckoning(duty.incident).customers(duty.data_set) if duty.data_set else []
+    return {line.customer.pk: "; ".join(line.features) for line in lines}
+
+
+def or_else(values: Mapping[str, str], *, is_sent_as_it_is: bool) -> dict[str, str]:
+    """A gap is marked for someone to fill, unless the letter goes out from here."""
+    return {
+        name: value
+        or (_("not yet known") if is_sent_as_it_is else _("[To complete: %s]") % PLACEHOLDERS[name])
+        for name, value in values.items()
+    }
+
+
+def names_for(incident: Incident) -> Names:
+    spellings = dict(Contact.objects.exclude(email="").values_list("email", "customer__name"))
+    spellings |= {name: name for name in Customer.objects.values_list("name", flat=True)}
+    providers = (str(copy.reading.provider or "") for copy in incident.current_exposures())
+    ours = (
+        name
+        for entity in LegalEntity.objects.all()
+        for name in (entity.name, entity.dpo_name, entity.dpo_email)
+    )
+    return Names(spellings, [*providers, *ours])
+
+
+def refuse_other_names(named: set[str], customer: Customer | None) -> None:
+    if others := sorted(named - {str(customer)}):
+        message = _("A notice to %(customer)s would name another customer: %(others)s. Reword it first.")
+        raise Refused(
+            message % {"customer": customer or _("a customer"), "others": some_of(others)}, field="text"
+        )
+
+
+@dataclass
+class Letter:
+    duty: Duty
+    kind: Kind
+
+    @cached_property
+    def values(self) -> dict[str, str]:
+        features = (
+            features_by_customer(self.duty).get(self.duty.customer_id, "") if self.duty.customer else ""
+        )
+        return values_for(self.duty) | {"features": features}
+
+    @cached_property
+    def composed(self) -> Composed:
+        return self.kind.wording.filled(or_else(self.values, is_sent_as_it_is=False))
+
+    @property
+    def gaps(self) -> list[str]:
+        return [str(PLACEHOLDERS[name]) for name in self.kind.wording.placeholders if not self.values[name]]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        rule = self.duty.rule
+        return rule.letter_notes if rule and not self.duty.is_to_customers else ()
+
+    @property
+    def day(self) -> str:
+        return _long_day(timezone.now().astimezone(self.duty.legal_entity.zone).date())
+
+    @property
+    def is_american(self) -> bool:
+        return bool(self.duty.rule and self.duty.rule.zone) and not self.duty.is_to_customers
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.duty.incident.reference} {self.duty.recipient_name[:80]}".replace("/", "-").replace(
+            ":", ""
+        )
+
+    def check(self) -> None:
+        if self.duty.is_to_customers:
+            unaddressed = self.kind.wording.filled(self.values | {"recipient": ""})
+            refuse_other_names(names_for(self.duty.incident).within(str(unaddressed)), self.duty.customer)
+
+    def as_pdf(self) -> pdf.Document:
+        context = {"letter": self, "entity": self.duty.legal_entity, "is_drill": self.duty.incident.is_drill}
+        return pdf.render("incidents/letter_document.html", context)
+
+    def as_docx(self) -> bytes:
+        entity = self.duty.legal_entity
+        return word.write(
+            self.composed,
+            sender=entity.name,
+            address=entity.address,
+            day=self.day,
+            is_american=self.is_american,
+            banner=_("DRILL. This is made up: nothing has happened.") if self.duty.incident.is_drill else "",
+        )
+
+
+def _long_day(day: date) -> str:
+    return f"{day.day} {day:%B %Y}"

@@ -1,0 +1,108 @@
+"""The templates there are, and what each may say."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from core.errors import Refused
+from incidents.letters.wording import Wording
+from incidents.models import Duty, LetterTemplate
+
+PLACEHOLDERS = {
+    "organisation": _("The legal entity's name"),
+    "contact": _("The DPO or other contact"),
+    "reference": _("The incident's reference"),
+    "data": _("The categories of data"),
+    "what_happened": _("What happened"),
+    "when": _("When the breach began and ended"),
+    "discovered": _("The day we first heard"),
+    "consequences": _("The likely consequences"),
+    "measures": _("The measures taken or proposed"),
+    "advice": _("What people can do"),
+    "people": _("The categories of people"),
+    "number_of_people": _("How many people in all"),
+    "number_of_residents": _("How many people in the recipient's state"),
+    "recipient": _("The recipient's name"),
+    "features": _("The features at risk that the customer used"),
+}
+_SAFE_ANYWHERE = ("organisation", "contact", "reference", "data")
+_DESCRIBING = (
+    *_SAFE_ANYWHERE,
+    "what_happened",
+    "when",
+    "discovered",
+    "consequences",
+    "measures",
+    "advice",
+    "people",
+)
+_COUNTING = (*_DESCRIBING, "number_of_people", "number_of_residents")
+
+
+@dataclass(frozen=True)
+class Kind:
+    key: str
+    title: StrOrPromise
+    placeholders: tuple[str, ...]
+    why_not_more: StrOrPromise = ""
+
+    @property
+    def original(self) -> Wording:
+        text = files("incidents").joinpath(f"data/letters/{self.key}.txt").read_text(encoding="utf-8")
+        subject, _break, rest = text.partition("\n")
+        return Wording(subject, rest.strip())
+
+    @property
+    def wording(self) -> Wording:
+        edited = LetterTemplate.objects.filter(key=self.key).first()
+        return Wording(edited.subject, edited.text) if edited else self.original
+
+    def check(self, wording: Wording) -> None:
+        for name in wording.placeholders:
+            if name not in self.placeholders:
+                why = self.why_not_more if name in PLACEHOLDERS else ""
+                message = _("“{%s}” cannot be used in this letter.") % name[:40]
+                raise Refused(f"{message} {why}".strip(), field="text")
+
+
+KINDS = {
+    kind.key: kind
+    for kind in (
+        Kind("people", _("To the people affected, Art. 34"), (*_DESCRIBING, "number_of_people")),
+        Kind(
+            "customer",
+            _("To a customer"),
+            (*_DESCRIBING, "recipient", "features"),
+            _("The numbers are those of all customers together."),
+        ),
+        Kind(
+            "us_general",
+            _("To US residents"),
+            _DESCRIBING,
+            _("Illinois forbids giving the number of residents."),
+        ),
+        Kind("us_california", _("To residents of California"), _COUNTING),
+        Kind(
+            "us_massachusetts",
+            _("To residents of Massachusetts"),
+            _SAFE_ANYWHERE,
+            _("Massachusetts forbids describing the incident, and giving the number of residents."),
+        ),
+        Kind("us_rhode_island", _("To residents of Rhode Island"), _COUNTING),
+        Kind("regulator", _("To a regulator or another body"), (*_COUNTING, "recipient")),
+    )
+}
+
+
+def kind_for(duty: Duty) -> Kind | None:
+    """An authority gets a report instead. Until the states are known, no letter is safe for all of them."""
+    rule = duty.rule
+    if duty.is_to_authority or duty.key == "us_states":
+        return None
+    if duty.is_to_customers:
+        return KINDS["customer"]
+    if duty.recipient != Duty.Recipient.PEOPLE:
+        return KINDS["regulator"]
+    return KINDS[(rule.letter or "us_general") if rule and not rule.territory else "people"]

@@ -1,0 +1,93 @@
+"""One notice for each customer, worked out but not sent."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from django.db.models import prefetch_related_objects
+from django.utils.translation import gettext as _
+
+from core.bulk import batches
+from core.models import Message
+from incidents.letters.composing import (
+    features_by_customer,
+    names_for,
+    or_else,
+    refuse_other_names,
+    values_for,
+)
+from incidents.letters.kinds import KINDS
+from incidents.letters.wording import Composed, Wording
+from incidents.models import CustomerNotice, Duty, Incident
+from register.models import Customer
+
+
+@dataclass(frozen=True)
+class Prepared:
+    duty: Duty
+    letter: Composed
+    addresses: list[str]
+    obstacle: str = ""
+
+
+@dataclass(frozen=True)
+class Mailing:
+    notices: list[Prepared]
+    earlier_count: int
+    has_gaps: bool
+
+    @property
+    def ready(self) -> list[Prepared]:
+        return [one for one in self.notices if not one.obstacle]
+
+    @property
+    def left_out(self) -> list[Prepared]:
+        return [one for one in self.notices if one.obstacle]
+
+    @property
+    def fingerprint(self) -> str:
+        """What is approved is what was previewed, and only once."""
+        content = [(one.duty.pk, one.letter, one.addresses) for one in self.ready]
+        return hashlib.sha256(repr((self.earlier_count, content)).encode()).hexdigest()
+
+
+def notices_of(incident: Incident) -> int:
+    return CustomerNotice.objects.filter(duty__incident=incident).count()
+
+
+def prepare(incident: Incident, duties: Sequence[Duty], wording: Wording) -> Mailing:
+    KINDS["customer"].check(wording)
+    for batch in batches(duties):
+        prefetch_related_objects(batch, "customer__contacts")
+    one_of_each = {duty.data_set_id: duty for duty in duties}
+    shared = {pk: (values_for(duty), features_by_customer(duty)) for pk, duty in one_of_each.items()}
+    waiting = CustomerNotice.objects.filter(
+        duty__incident=incident, letters__messages__state=Message.State.WAITING
+    )
+    queued, named_in = set(waiting.values_list("duty", flat=True)), cache(names_for(incident).within)
+    notices, has_gaps = [], False
+    for duty in duties:
+        assert duty.customer
+        values, features = shared[duty.data_set_id]
+        values = values | {"recipient": duty.customer.name, "features": features.get(duty.customer_id, "")}
+        has_gaps |= not all(values[name] for name in wording.placeholders)
+        values = or_else(values, is_sent_as_it_is=True)
+        unaddressed = wording.filled(values | {"recipient": ""})
+        refuse_other_names(named_in(str(unaddressed)), duty.customer)
+        addresses = addresses_of(duty.customer)
+        obstacle = (
+            "" if addresses else _("No email address is recorded. Tell it another way, and record that.")
+        )
+        obstacle = _("A notice to it is still waiting to be sent.") if duty.pk in queued else obstacle
+        notices.append(Prepared(duty, wording.filled(values), addresses, obstacle))
+    return Mailing(notices, notices_of(incident), has_gaps)
+
+
+def addresses_of(customer: Customer) -> list[str]:
+    """A former customer must be told too, at the last address that is known."""
+    current, ever = (
+        [one.email for one in some if one.email]
+        for some in (customer.current_contacts, customer.contacts.all())
+    )
+    return list(dict.fromkeys(current or ever))

@@ -1,0 +1,53 @@
+"""A template is plain text: paragraphs, headings that begin with `# `, and names in braces."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+_PLACEHOLDER = re.compile(r"\{+\s*([^{}\n]*?)\s*\}+")
+
+
+class Block(NamedTuple):
+    text: str
+    is_heading: bool = False
+
+
+class Wording(NamedTuple):
+    subject: str
+    text: str
+
+    @property
+    def placeholders(self) -> list[str]:
+        return list(dict.fromkeys(_PLACEHOLDER.findall(f"{self.subject}\n{self.text}")))
+
+    def filled(self, values: Mapping[str, str]) -> "Composed":
+        """Its structure is read first, so that a value is never taken for a heading or a placeholder."""
+
+        def fill(text: str) -> str:
+            return _PLACEHOLDER.sub(lambda found: values[found[1]], text).strip()
+
+        blocks = (Block(fill(block.text), block.is_heading) for block in _blocks(self.text))
+        return Composed(" ".join(fill(self.subject).split()), [block for block in blocks if block.text])
+
+
+class Composed(NamedTuple):
+    subject: str
+    blocks: list[Block]
+
+    def __str__(self) -> str:
+        return f"{self.subject}\n\n{self.plain}"
+
+    @property
+    def plain(self) -> str:
+        return (
+            "".join(block.text + ("\n" if block.is_heading else "\n\n") for block in self.blocks).rstrip()
+            + "\n"
+        )
+
+
+def _blocks(text: str) -> Iterator[Block]:
+    for number, part in enumerate(re.split(r"(?m)^# +(.*)$", text)):
+        if number % 2:
+            yield Block(part, is_heading=True)
+        else:
+            yield from map(Block, re.split(r"\n\s*\n", part))

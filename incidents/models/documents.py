@@ -1,0 +1,73 @@
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.models import LegalEntity, Letter, User
+from core.models.base import NAME_LENGTH, Editable
+from incidents.models.duties import Duty
+from incidents.models.incidents import Incident
+
+
+class Report(models.Model):
+    """An issued report to an authority. Its file stays as issued, byte for byte."""
+
+    class Kind(models.TextChoices):
+        FIRST = "first", _("First notification")
+        FOLLOW_UP = "follow_up", _("Follow-up")
+        FINAL = "final", _("Final report")
+        WITHDRAWAL = "withdrawal", _("Withdrawal")
+
+    incident = models.ForeignKey(Incident, models.PROTECT, related_name="reports")
+    legal_entity = models.ForeignKey(LegalEntity, models.PROTECT, related_name="+")
+    duty_key = models.CharField(max_length=80, help_text="Reports to one authority share it.")
+    addressee = models.TextField()
+    number = models.PositiveSmallIntegerField()
+    kind = models.CharField(max_length=20, choices=Kind)
+    data = models.JSONField(editable=False, help_text="What is attached to the file.")
+    file = models.CharField(max_length=64)
+    media_type = models.CharField(max_length=50)
+    audit_sequence = models.PositiveBigIntegerField()
+    audit_hash = models.CharField(max_length=64)
+    audit_signature = models.CharField(max_length=128, blank=True)
+    issued_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    issued_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(name="report_number_is_unique", fields=["incident", "number"])]
+
+    def __str__(self) -> str:
+        return f"{self.incident.reference}-R{self.number}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("incidents:report", args=[self.incident_id, self.number])
+
+
+class LetterTemplate(Editable):
+    """The organisation's own wording. Where there is none, the product's applies."""
+
+    key = models.CharField(max_length=40, unique=True)
+    subject = models.CharField(_("title or subject"), max_length=NAME_LENGTH)
+    text = models.TextField(_("text"))
+
+    def __str__(self) -> str:
+        return self.subject
+
+
+class CustomerNotice(models.Model):
+    """What a privacy lead approved for one customer, word for word."""
+
+    duty = models.ForeignKey(Duty, models.PROTECT, related_name="notices")
+    subject = models.TextField()
+    text = models.TextField()
+    reply_to = models.EmailField()
+    letters = models.ManyToManyField(Letter, related_name="+")
+    approved_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    approved_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return str(self.duty)

@@ -1,0 +1,163 @@
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.models import LegalEntity, Responsibility
+from core.models.base import NAME_LENGTH, DerivedKey, Editable
+from core.text import name_key
+from incidents import rules
+from incidents.models.incidents import Amendment, Incident
+from incidents.models.scope import DataSet
+from register.models import Customer, NoticeTerm
+
+
+class DutyQuerySet(models.QuerySet["Duty"]):
+    def open(self) -> "DutyQuerySet":
+        return self.filter(state=Duty.State.OPEN)
+
+
+class Duty(models.Model):
+    """One thing owed to one recipient. It keeps its own copy of its grounds, which closing freezes."""
+
+    class Recipient(models.TextChoices):
+        AUTHORITY = "authority", _("Notify the supervisory authority")
+        PEOPLE = "people", _("Tell the people affected")
+        CUSTOMERS = "customers", _("Tell the affected customers")
+        REGULATOR = "regulator", _("Notify a regulator")
+        OTHER = "other", _("Give another notice")
+
+    class State(models.TextChoices):
+        OPEN = "open", _("Open")
+        FILED = "filed", _("Done")
+        NOT_REQUIRED = "not_required", _("Not required")
+        LAPSED = "lapsed", _("Not owed on the facts")
+        DISMISSED = "dismissed", _("Not a breach")
+
+    incident = models.ForeignKey(Incident, models.PROTECT, related_name="duties")
+    legal_entity = models.ForeignKey(LegalEntity, models.PROTECT, related_name="+")
+    data_set = models.ForeignKey(
+        DataSet, models.PROTECT, null=True, related_name="duties", help_text="Null needs no personal data."
+    )
+    amendment = models.ForeignKey(Amendment, models.PROTECT, null=True, related_name="duties")
+    key = models.CharField(
+        max_length=80, blank=True, help_text="Which duty it is. Blank if a person added it."
+    )
+    is_follow_up = models.BooleanField(default=False)
+    recipient = models.CharField(max_length=30, choices=Recipient)
+    recipient_name = models.TextField()
+    search_text = DerivedKey(method="derive_search_text")
+    customer = models.ForeignKey(Customer, models.PROTECT, null=True, related_name="+")
+
+    rule_id = models.CharField(max_length=60, blank=True)
+    rule_version = models.PositiveSmallIntegerField(default=0)
+    citation = models.TextField()
+    checked = models.TextField(blank=True)
+    reasons = models.JSONField(default=list)
+    is_possible = models.BooleanField(default=False)
+    doubt = models.TextField(blank=True, help_text="Why it no longer seems owed. A privacy lead closes it.")
+
+    limit = models.TextField(blank=True, help_text="The period that governs, in words.")
+    starts_at = models.DateTimeField()
+    due_at = models.DateTimeField(null=True, help_text='Null is "without undue delay".')
+    due_on = models.DateField(null=True, help_text="The last day, for a period in days.")
+    target_at = models.DateTimeField(help_text="The due time or, with none, our own target.")
+    is_provisional = models.BooleanField(default=False)
+    raised_at = models.DateTimeField(default=timezone.now)
+
+    state = models.CharField(max_length=20, choices=State, default=State.OPEN)
+    closing_reason = models.TextField(blank=True)
+    filed_at = models.DateTimeField(null=True)
+    filing_method = models.CharField(max_length=NAME_LENGTH, blank=True)
+    filing_reference = models.CharField(max_length=NAME_LENGTH, blank=True)
+    filed_report = models.ForeignKey("Report", models.PROTECT, null=True, related_name="filings")
+    receipt = models.ForeignKey("Note", models.PROTECT, null=True, related_name="+")
+
+    objects = DutyQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["pk"]
+        indexes = [models.Index(fields=["target_at"], condition=Q(state="open"), name="open_duties")]
+        constraints = [
+            models.UniqueConstraint(
+                name="one_open_duty",
+                fields=["incident", "legal_entity", "key", "is_follow_up"],
+                condition=Q(state="open") & ~Q(key=""),
+            ),
+            models.CheckConstraint(
+                name="filed_duty_has_a_time",
+                condition=Q(state="filed", filed_at__isnull=False) | (~Q(state="filed") & Q(filed_at=None)),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.incident.reference}: {self.title}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("incidents:duty", args=[self.incident_id, self.pk])
+
+    def derive_search_text(self) -> str:
+        return name_key(self.recipient_name)
+
+    @classmethod
+    def responsibility_for(cls, recipient: str) -> Responsibility:
+        return (
+            Responsibility.TELL_CUSTOMERS if recipient == cls.Recipient.CUSTOMERS else Responsibility.DECIDE
+        )
+
+    @property
+    def title(self) -> str:
+        return _("Follow-up: %s") % self.recipient_name if self.is_follow_up else self.recipient_name
+
+    @property
+    def rule(self) -> rules.Rule | None:
+        return rules.version_of(self.rule_id, self.rule_version)
+
+    @property
+    def is_open(self) -> bool:
+        return self.state == self.State.OPEN
+
+    @property
+    def is_to_authority(self) -> bool:
+        return self.recipient == self.Recipient.AUTHORITY
+
+    @property
+    def is_to_customers(self) -> bool:
+        return self.recipient == self.Recipient.CUSTOMERS
+
+    @property
+    def is_late(self) -> bool:
+        ended_at = timezone.now() if self.is_open else self.filed_at
+        return bool(self.due_at and ended_at and ended_at > self.due_at)
+
+    @property
+    def rests_on_the_risk(self) -> bool:
+        """Only an assessment excuses it."""
+        return bool(self.rule and self.rule.risk) and not (
+            self.is_possible or self.doubt or self.is_follow_up
+        )
+
+
+class StandingDuty(Editable):
+    """A duty of the organisation's own that every incident raises, such as one under an insurance policy."""
+
+    class Start(models.TextChoices):
+        DISCOVERED = "discovered", _("When we first heard")
+        AWARE = "aware", _("Awareness of a breach")
+
+    recipient_name = models.CharField(_("whom to tell"), max_length=NAME_LENGTH)
+    source = models.CharField(_("source"), max_length=NAME_LENGTH)
+    legal_entity = models.ForeignKey(
+        LegalEntity, models.PROTECT, null=True, blank=True, related_name="+", verbose_name=_("legal entity")
+    )
+    amount = models.PositiveSmallIntegerField(_("within"), null=True, blank=True)
+    unit = models.CharField(_("unit"), max_length=20, choices=NoticeTerm.Unit, default=NoticeTerm.Unit.HOURS)
+    counts_from = models.CharField(_("counted from"), max_length=20, choices=Start, default=Start.DISCOVERED)
+    is_active = models.BooleanField(_("in force"), default=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.recipient_name

@@ -1,0 +1,168 @@
+from datetime import datetime
+from functools import cached_property
+
+from django.db import models
+from django.db.models import Max, Min, Q
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Permission, may
+from core.models import LegalEntity, User
+from core.models.base import NAME_LENGTH, BoundField, DerivedKey, Editable
+from core.text import name_key
+from notices.exposure.result import Exposure
+from notices.models import Notice, Reading
+
+
+class IncidentQuerySet(models.QuerySet["Incident"]):
+    def visible_to(self, person: User) -> "IncidentQuerySet":
+        return self if may(person, Permission.OVERSEE) else self.filter(members=person)
+
+
+class Incident(Editable):
+    class Finding(models.TextChoices):
+        UNDECIDED = "undecided", _("Being assessed")
+        AWAITING = "awaiting", _("Awaiting the provider")
+        BREACH = "breach", _("Breach")
+        NOT_A_BREACH = "not_a_breach", _("Not a breach")
+
+    class Kind(models.TextChoices):
+        CONFIDENTIALITY = "confidentiality", _("Confidentiality: data was disclosed or accessed")
+        INTEGRITY = "integrity", _("Integrity: data was altered")
+        AVAILABILITY = "availability", _("Availability: data was lost or unreachable")
+
+    reference = models.CharField(max_length=40, unique=True, editable=False)
+    title = models.CharField(_("title"), max_length=NAME_LENGTH)
+    search_text = DerivedKey(method="derive_search_text")
+    is_drill = models.BooleanField(default=False)
+    legal_entity = models.ForeignKey(
+        LegalEntity, models.PROTECT, related_name="+", verbose_name=_("legal entity")
+    )
+    members = models.ManyToManyField(User, related_name="+")
+    finding = models.CharField(max_length=20, choices=Finding, default=Finding.UNDECIDED)
+    chase_at = models.DateTimeField(null=True)
+    closed_at = models.DateTimeField(null=True)
+
+    began = BoundField(_("breach began"), null=True)
+    ended = BoundField(_("breach ended"), null=True)
+    provider_knew = BoundField(_("provider knew"), null=True)
+    published = BoundField(_("notice published"), null=True)
+    received_at = models.DateTimeField(_("first heard"))
+    reported_at = models.DateTimeField(
+        null=True, editable=False, help_text="First heard, as a person gave it."
+    )
+    aware_at = models.DateTimeField(_("aware"), null=True)
+
+    # Other laws count from these. The first two are null unless they differ from the times above.
+    discovered_at = models.DateTimeField(_("discovered"), null=True)
+    determined_at = models.DateTimeField(_("determined to be a breach"), null=True)
+    significant_at = models.DateTimeField(_("known to be significant"), null=True)
+    classified_at = models.DateTimeField(_("classified as major"), null=True)
+    materiality_determined_at = models.DateTimeField(_("determined to be material"), null=True)
+    extortion_paid_at = models.DateTimeField(_("extortion paid"), null=True)
+    EVENTS = (
+        "discovered",
+        "determined",
+        "significant",
+        "classified",
+        "materiality_determined",
+        "extortion_paid",
+    )
+
+    # Blank is "not yet known".
+    description = models.TextField(_("what happened"), blank=True)
+    kinds = models.JSONField(default=list)
+    consequences = models.TextField(_("likely consequences"), blank=True)
+    measures = models.TextField(_("measures taken or proposed"), blank=True)
+    advice = models.TextField(_("what people can do"), blank=True)
+    delay_reason = models.TextField(_("reasons for any delay"), blank=True)
+    answers = models.JSONField(default=dict, help_text="To the further questions of authorities' forms.")
+
+    objects = IncidentQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                name="awaited_provider_is_chased",
+                condition=~Q(finding="awaiting") | Q(chase_at__isnull=False),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.reference} {self.title}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("incidents:incident", args=[self.pk])
+
+    def derive_search_text(self) -> str:
+        return name_key(str(self))
+
+    @property
+    def clock_starts_at(self) -> datetime:
+        return self.aware_at or self.received_at
+
+    @property
+    def is_decided(self) -> bool:
+        return self.finding in (self.Finding.BREACH, self.Finding.NOT_A_BREACH)
+
+    @property
+    def events(self) -> dict[str, datetime]:
+        return {event: moment for event in self.EVENTS if (moment := getattr(self, f"{event}_at"))}
+
+    @property
+    def other_times(self) -> list[tuple[str, datetime]]:
+        fields = {field.name: field for field in self._meta.fields}
+        return [(str(fields[f"{event}_at"].verbose_name), moment) for event, moment in self.events.items()]
+
+    def scope_mark(self) -> str:
+        """Changes whenever a duty or a copy of the exposure is added, or data is, so that a form can tell."""
+        versions = sum(self.data_sets.values_list("version", flat=True))
+        return f"{self.duties.count()}:{self.exposures.count()}:{versions}"
+
+    def current_exposure_ids(self) -> list[int]:
+        """The newest copy for each of its notices."""
+        by_notice = self.exposures.values("notice").annotate(first=Min("pk"), newest=Max("pk"))
+        return list(by_notice.order_by("first").values_list("newest", flat=True))
+
+    def current_exposures(self) -> list["ExposureCopy"]:
+        newest = self.current_exposure_ids()
+        copies = self.exposures.select_related("notice", "reading__provider", "reading__confirmed_by")
+        return sorted(copies.filter(pk__in=newest), key=lambda copy: newest.index(copy.pk))
+
+
+class ExposureCopy(models.Model):
+    """Ties an incident to a notice, with the exposure as it stood. A change adds a row."""
+
+    incident = models.ForeignKey(Incident, models.PROTECT, related_name="exposures")
+    notice = models.ForeignKey(Notice, models.PROTECT, related_name="exposure_copies")
+    reading = models.ForeignKey(Reading, models.PROTECT, related_name="+")
+    data = models.JSONField()
+    taken_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return str(self.incident)
+
+    @cached_property
+    def exposure(self) -> Exposure:
+        return Exposure.from_json(self.data)
+
+
+class Amendment(Editable):
+    """Scope that was found after a decision. The duties that it adds count from its own times."""
+
+    incident = models.ForeignKey(Incident, models.PROTECT, related_name="amendments")
+    scope = models.TextField()
+    data_sets = models.ManyToManyField("incidents.DataSet", related_name="+")
+    received_at = models.DateTimeField()
+    aware_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.scope
+
+    @property
+    def clock_starts_at(self) -> datetime:
+        return self.aware_at or self.received_at

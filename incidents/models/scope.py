@@ -1,0 +1,108 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.models import LegalEntity, User
+from core.models.base import Editable
+from incidents.headcounts import ANYWHERE, Count, total
+from incidents.models.incidents import Amendment, Incident
+from incidents.risk.advice import Risk
+from incidents.rules.facts import EXEMPTIONS
+from notices.exposure.result import Line
+from register.models import Customer
+
+
+class DataSet(Editable):
+    """What one legal entity held in one role, and may have lost. Duties follow from each."""
+
+    class Role(models.TextChoices):
+        CONTROLLER = "controller", _("Data that we control")
+        PROCESSOR = "processor", _("Data that we process for customers")
+
+    incident = models.ForeignKey(Incident, models.PROTECT, related_name="data_sets")
+    legal_entity = models.ForeignKey(LegalEntity, models.PROTECT, related_name="+")
+    role = models.CharField(max_length=20, choices=Role)
+    amendment = models.ForeignKey(Amendment, models.PROTECT, null=True, related_name="+")
+    is_by_hand = models.BooleanField(default=False, help_text="It is not only what the register shows.")
+
+    people = models.JSONField(default=list)
+    categories = models.JSONField(default=list)
+    headcounts = models.JSONField(default=list)
+    suggested = models.JSONField(default=dict, editable=False, help_text="What the register last gave.")
+    us_elements = models.JSONField(default=list, help_text="Beyond those that its categories count as.")
+    are_elements_known = models.BooleanField(default=False)
+    customers = models.ManyToManyField(Customer, related_name="+", help_text="Those that a person named.")
+    assessment = models.ForeignKey("Assessment", models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["legal_entity", "role"]
+        constraints = [
+            models.UniqueConstraint(name="data_set_is_unique", fields=["incident", "legal_entity", "role"])
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.legal_entity}: {self.get_role_display().lower()}"
+
+    @property
+    def is_ours(self) -> bool:
+        return self.role == self.Role.CONTROLLER
+
+    @property
+    def counts(self) -> list[Count]:
+        return [Count(*row) for row in self.headcounts] or [Count(ANYWHERE)]
+
+    @property
+    def are_places_known(self) -> bool:
+        return all(count.place or count.people == 0 for count in self.counts)
+
+    @property
+    def people_count(self) -> str:
+        return total(self.counts, "people")
+
+    @property
+    def record_count(self) -> str:
+        return total(self.counts, "records")
+
+    def holds(self, line: Line) -> bool:
+        """An unknown role is both."""
+        flow = line.flow
+        return line.raises_duties and flow.entity_id == self.legal_entity_id and flow.role in ("", self.role)
+
+
+class Assessment(models.Model):
+    """A privacy lead's finding on the risk to people, with the advice that they had. A new one adds a row."""
+
+    OUTCOMES = {
+        Risk.UNLIKELY.value: _("A risk is unlikely"),
+        Risk.PRESENT.value: _("There is a risk, but not a high one"),
+        Risk.HIGH.value: _("A high risk is likely"),
+    }
+
+    data_set = models.ForeignKey(DataSet, models.PROTECT, related_name="assessments")
+    answers = models.JSONField()
+    advised = models.PositiveSmallIntegerField(choices=OUTCOMES)
+    advice_reasons = models.JSONField()
+    enisa_score = models.CharField(max_length=40)
+    outcome = models.PositiveSmallIntegerField(_("outcome"), choices=OUTCOMES)
+    reasoning = models.TextField(_("reasoning"))
+    exemption = models.CharField(_("exemption"), max_length=20, choices=EXEMPTIONS, blank=True)
+    exemption_evidence = models.TextField(_("evidence for the exemption"), blank=True)
+    no_harm_in = models.JSONField(default=list)
+    decided_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    decided_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.CheckConstraint(
+                name="exemption_has_evidence", condition=Q(exemption="") | ~Q(exemption_evidence="")
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.get_outcome_display()
+
+    @property
+    def excuses_nothing(self) -> bool:
+        return self.outcome == Risk.HIGH and not (self.exemption or self.no_harm_in)

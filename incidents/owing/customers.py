@@ -1,0 +1,116 @@
+"""As a processor we owe each customer, by the earliest of its contract's limit and any law's."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from django.utils.translation import gettext as _
+
+from core.text import some_of
+from core.times import day_of
+from incidents.models import DataSet
+from incidents.owing.claims import Claim, claim_of, is_about_an_unnamed_state, limits_of
+from incidents.rules.conditions import Applies
+from incidents.rules.counting import due_under
+from incidents.rules.engine import Outcome
+from incidents.rules.facts import Facts
+from incidents.rules.rule import Audience, Limit, Rule
+from notices.customers import CustomerLine, affected_customers, with_details
+from notices.exposure.result import Exposure, Line, Verdict
+from register.models import NoticeTerm
+
+UNIDENTIFIED = "customers"
+_CONTRACT = Rule("contract", 0, "", "", "customers", "", "", role="processor")
+_EVENTS = {NoticeTerm.Trigger.CONFIRMED.value: "determined", NoticeTerm.Trigger.OCCURRED.value: "began"}
+
+
+def touched_by(lines: Sequence[Line]) -> list[CustomerLine]:
+    found = affected_customers(Exposure(tuple(lines)))
+    return [line for line in found.lines if line.verdict != Verdict.RULED_OUT] if found else []
+
+
+def customers_of(data_set: DataSet, lines: Sequence[Line]) -> list[CustomerLine]:
+    """Those that the register shows, and those that a person named."""
+    incident = data_set.incident
+    since, reason = day_of(incident.began or incident.received_at), _("A person named it as affected.")
+    found = {line.customer.pk: line for line in touched_by(lines)}
+    for customer in data_set.customers.all():
+        shown = found.get(customer.pk) or CustomerLine(customer, Verdict.IN_SCOPE, [], reason, since)
+        found[customer.pk] = replace(shown, verdict=Verdict.IN_SCOPE, reason=reason)
+    return with_details(list(found.values()))
+
+
+class CustomerClaims:
+    def __init__(self, data_set: DataSet, facts: Facts, laws: Sequence[Outcome]) -> None:
+        self.data_set, self.facts = data_set, facts
+        entity, known = (
+            data_set.legal_entity,
+            [one for one in laws if not is_about_an_unnamed_state(one, facts)],
+        )
+        self.by_law = [claim_of(one, facts, entity) for one in known if one.due]
+        # One state that nobody is known to live in must not hide every contract's clock.
+        unnamed = (one for one in laws if one.due and is_about_an_unnamed_state(one, facts))
+        self.elsewhere = sorted(
+            ((one.due, one.rule) for one in unnamed if one.due), key=lambda one: one[0].ends_at
+        )
+        named = [one.rule for one in known]
+        self.law = named[0] if named else _CONTRACT
+        self.citations = some_of(list(dict.fromkeys(rule.citation for rule in named)), 4)
+        self._by_limits: dict[tuple[Limit, ...], Claim] = {}
+
+    def claims(self, customers: Sequence[CustomerLine], *, has_flows: bool) -> Iterator[Claim]:
+        for line in customers:
+            terms = line.customer.terms_since(line.at_risk_since)
+            clauses = (f"{term} ({term.clause})" if term.clause else str(term) for term in terms)
+            contract = _("Contract: %s") % "; ".join(clauses) if terms else _("No contract term is recorded")
+            claim = self._under(terms)
+            yield replace(
+                claim,
+                key=f"customer:{line.customer.pk}",
+                customer=line.customer,
+                recipient_name=line.customer.name,
+                citation=". ".join(filter(None, [contract, self.citations])),
+                reasons=[line.reason, *([some_of(line.features)] if line.features else []), *claim.reasons],
+                is_possible=line.verdict != Verdict.IN_SCOPE,
+            )
+        is_unanswered = self.data_set.is_by_hand and not self.data_set.customers.exists()
+        if is_unanswered or (has_flows and not customers):
+            terms = list(NoticeTerm.objects.exclude(ends_on__lt=self.facts.times["discovered"].date()))
+            shortest = [_("The shortest term that we have promised any customer is shown.")]
+            claim = self._under(terms)
+            yield replace(
+                claim,
+                key=UNIDENTIFIED,
+                recipient_name=_("Customers not yet identified"),
+                citation=self.citations or _("Our contracts"),
+                reasons=[
+                    _("Data that we process for customers may be affected, and it is not known whose."),
+                    *shortest * any(term.amount for term in terms),
+                    *claim.reasons,
+                ],
+            )
+
+    def _under(self, terms: Sequence[NoticeTerm]) -> Claim:
+        of_each = (limits_of(one.amount, one.unit, _EVENTS.get(one.counts_from, "aware")) for one in terms)
+        limits = tuple(dict.fromkeys(limit for found in of_each for limit in found))
+        if limits not in self._by_limits:
+            rule = replace(_CONTRACT, within=limits)
+            outcome = Outcome(rule, rule.recipient, Applies.YES, [], due=due_under(rule, self.facts, {}))
+            by_contract = claim_of(outcome, self.facts, self.data_set.legal_entity)
+            first = min([by_contract, *self.by_law], key=lambda claim: (not claim.due_at, claim.target_at))
+            self._by_limits[limits] = replace(
+                first,
+                recipient=Audience.CUSTOMERS.value,
+                rule_id=self.law.id,
+                rule_version=self.law.version,
+                checked=self.law.checked,
+                is_possible=False,
+                limit=first.limit
+                and f"{first.limit} ({_('contract') if first is by_contract else first.citation})",
+                reasons=[
+                    _("If any of the people live in %(state)s, its law may allow only %(limit)s.")
+                    % {"state": rule.law_name, "limit": due.limit}
+                    for due, rule in self.elsewhere[:1]
+                    if not first.due_at or due.ends_at < first.due_at
+                ],
+            )
+        return self._by_limits[limits]

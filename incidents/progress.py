@@ -1,0 +1,173 @@
+"""How far an incident has come, and the one obvious thing to do next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from incidents.models import DataSet, Duty, Incident, Report, Step, Task
+
+
+class Link(NamedTuple):
+    label: str
+    url: str
+    needs_lead: bool = True
+
+
+class NextStep(NamedTuple):
+    step: Step
+    explanation: str
+    links: list[Link]
+    """The first is the obvious one."""
+
+
+@dataclass
+class Progress:
+    incident: Incident
+    data_sets: Sequence[DataSet]
+    tasks: Sequence[Task]
+
+    @cached_property
+    def open(self) -> list[Duty]:
+        """The earliest first, though what is merely possible waits for what is certain and ends as soon."""
+        return list(self.incident.duties.open().order_by("target_at", "is_possible", "pk"))
+
+    @property
+    def unassessed(self) -> list[DataSet]:
+        is_needed = self.incident.finding != Incident.Finding.NOT_A_BREACH
+        return [one for one in self.data_sets if is_needed and one.is_ours and not one.assessment_id]
+
+    @property
+    def steps(self) -> list[tuple[Step, bool]]:
+        """Each with whether it is done."""
+        incident = self.incident
+        is_notified = incident.is_decided and all(duty.is_follow_up for duty in self.open)
+        reached = {
+            Step.ASSESS: not self.unassessed,
+            Step.DECIDE: incident.is_decided,
+            Step.NOTIFY: is_notified,
+            Step.FOLLOW_UP: is_notified and not self.open,
+            Step.CLOSE: False,
+        }
+        undone = {task.step for task in self.tasks if not task.done_at}
+        return [
+            (step, bool(incident.closed_at) or (reached.get(step, True) and step not in undone))
+            for step in Step
+        ]
+
+    @cached_property
+    def next(self) -> NextStep | None:
+        if self.incident.closed_at:
+            return None
+        return self._deciding() or self._tidying() or self._preparing() or self._notifying() or self._ending()
+
+    def _link(self, label: str, name: str, *more: int, needs_lead: bool = True) -> Link:
+        return Link(label, reverse(f"incidents:{name}", args=[self.incident.pk, *more]), needs_lead)
+
+    def _deciding(self) -> NextStep | None:
+        incident = self.incident
+        breach, no_breach = (
+            self._link(_("Confirm awareness"), "awareness"),
+            self._link(_("Not a breach"), "not_a_breach"),
+        )
+        amendments = incident.amendments.filter(aware_at=None, duties__state=Duty.State.OPEN)
+        if amendment := amendments.first():
+            explanation = _(
+                "More was found to be at risk. A privacy lead confirms when we became aware of that."
+            )
+            links = [self._link(_("Confirm awareness"), "later_awareness", amendment.pk)]
+            return NextStep(Step.DECIDE, explanation, links + [no_breach] * (not incident.is_decided))
+        if incident.is_decided:
+            return None
+        waiting = self._link(_("Await the provider"), "await")
+        if not self.data_sets:
+            explanation = _("No recorded flow with personal data is at risk. A privacy lead decides.")
+            return NextStep(Step.DECIDE, explanation, [no_breach, waiting, breach])
+        explanation = _(
+            "The clock is provisional until a privacy lead confirms when we became aware of a breach."
+        )
+        if incident.finding == Incident.Finding.AWAITING:
+            explanation = _("We are awaiting the provider. The provisional clock runs on meanwhile.")
+        return NextStep(Step.DECIDE, explanation, [breach, waiting, no_breach])
+
+    def _tidying(self) -> NextStep | None:
+        if not (count := sum(bool(duty.doubt) for duty in self.open)):
+            return None
+        explanation = (
+            _("Duties that the facts no longer raise: %d. They remind until a privacy lead closes them.")
+            % count
+        )
+        return NextStep(Step.DECIDE, explanation, [self._link(_("Review them"), "doubted")])
+
+    def _preparing(self) -> NextStep | None:
+        incident = self.incident
+        if incident.finding == Incident.Finding.NOT_A_BREACH:
+            return None
+        if self.open and not (incident.consequences or incident.measures):
+            explanation = _("Describe the breach, its likely consequences and what we are doing about it.")
+            return NextStep(
+                Step.INVESTIGATE,
+                explanation,
+                [self._link(_("Complete the facts"), "facts", needs_lead=False)],
+            )
+        if not self.unassessed or (self.open and self.open[0].is_to_customers):
+            return None
+        data_set = self.unassessed[0]
+        links = [self._link(_("Assess the risk"), "assess", data_set.pk)]
+        explanation = _("The risk decides whether the authority and the people must be told.")
+        if not data_set.are_places_known:
+            explanation += " " + _("Where the people live decides which other laws apply.")
+            links.append(self._link(_("Say where they live"), "data", data_set.pk, needs_lead=False))
+        return NextStep(Step.ASSESS, explanation, links)
+
+    def _notifying(self) -> NextStep | None:
+        if not self.open:
+            return None
+        duty = next((one for one in self.open if not one.is_follow_up), self.open[0])
+        step = Step.FOLLOW_UP if duty.is_follow_up else Step.NOTIFY
+        if duty.customer_id:
+            links = [self._link(_("Write to the customers"), "mailing")]
+            told = self._link(_("Record as told"), "file_many", needs_lead=False)
+            links.append(told._replace(url=f"{told.url}?to=customers"))
+            return NextStep(step, _("Each customer must be told by the time that its contract sets."), links)
+        if duty.is_to_customers and duty.data_set_id:
+            links = [
+                self._link(_("Name the customers"), "name_customers", duty.data_set_id, needs_lead=False),
+                self._link(_("Record as told"), "filing", duty.pk, needs_lead=False),
+            ]
+            return NextStep(step, _("Customers must be told, and it is not known which."), links)
+        if not (duty.is_to_authority and duty.key):
+            explanation = _("The earliest open duty is to: %s.") % duty.title
+            return NextStep(
+                step, explanation, [self._link(_("Open this duty"), "duty", duty.pk, needs_lead=False)]
+            )
+        last = self.incident.reports.filter(legal_entity=duty.legal_entity_id, duty_key=duty.key).last()
+        if last and not last.filings.exists():
+            explanation = _("Issuing is not filing. Send %(report)s to %(to)s, then record when and how.")
+            links = [
+                self._link(_("Record the filing"), "filing", duty.pk),
+                self._link(_("Copy the answers"), "answers", duty.pk, needs_lead=False),
+            ]
+            return NextStep(step, explanation % {"report": last, "to": duty.recipient_name}, links)
+        explanation = (
+            _("Read the draft for %s, then issue it. What is still unknown can follow.") % duty.recipient_name
+        )
+        return NextStep(step, explanation, [self._link(_("Review and issue the report"), "issue", duty.pk)])
+
+    def _ending(self) -> NextStep:
+        incident, closing = self.incident, self._link(_("Close the incident"), "close")
+        filed = incident.duties.filter(recipient=Duty.Recipient.AUTHORITY, state=Duty.State.FILED).exclude(
+            key=""
+        )
+        withdrawn = filed.filter(filed_report__kind=Report.Kind.WITHDRAWAL).values("key")
+        if incident.finding == Incident.Finding.NOT_A_BREACH and (
+            duty := filed.exclude(key__in=withdrawn).first()
+        ):
+            explanation = _("%s was told of a breach that turned out not to be one.") % duty.recipient_name
+            return NextStep(
+                Step.FOLLOW_UP, explanation, [self._link(_("Withdraw the report"), "issue", duty.pk), closing]
+            )
+        return NextStep(Step.CLOSE, _("No duty is open, and no reminders are being sent."), [closing])

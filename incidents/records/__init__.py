@@ -1,0 +1,1 @@
+"""The file of one incident and the register of them all. Privileged notes are in neither."""

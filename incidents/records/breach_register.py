@@ -1,0 +1,90 @@
+"""The record that Article 33(5) requires: every breach, notified or not. Drills are no part of it."""
+
+from collections.abc import Iterator
+from datetime import tzinfo
+
+from django.db.models import Prefetch, QuerySet
+from django.utils.translation import gettext as _
+
+from core.times import show_in_full
+from incidents.models import DataSet, Decision, Duty, Incident
+from incidents.records.parts import Part, exemption_of, outcome_of, part_of
+
+
+def registered() -> QuerySet[Incident]:
+    """One that is still being assessed may be a breach, and one that was notified was reported as one."""
+    never_notified = Incident.objects.filter(finding=Incident.Finding.NOT_A_BREACH).exclude(
+        pk__in=Duty.objects.filter(state=Duty.State.FILED, data_set__isnull=False).values("incident")
+    )
+    return Incident.objects.filter(is_drill=False).exclude(pk__in=never_notified).order_by("pk")
+
+
+def parts_of(zone: tzinfo) -> list[Part]:
+    data_sets = DataSet.objects.select_related("legal_entity", "assessment__decided_by").prefetch_related(
+        "duties"
+    )
+    awareness = Decision.objects.filter(kind=Decision.Kind.AWARE)
+    incidents = registered().prefetch_related(
+        Prefetch("data_sets", data_sets), Prefetch("decisions", awareness)
+    )
+    records = (record for one in incidents.iterator(chunk_size=100) for record in _records(one, zone))
+    return [part_of(_("Breaches"), records, zone)]
+
+
+def _records(incident: Incident, zone: tzinfo) -> Iterator[dict[str, object]]:
+    unknown, decisions = _("Not known"), list(incident.decisions.all())
+    awareness = tuple(
+        " ".join(
+            filter(None, [one.about and f"{one.about}:", show_in_full(one.moment, zone) + ".", one.reason])
+        )
+        for one in reversed(decisions)
+        if one.moment
+    )
+    for data in incident.data_sets.all() or [DataSet(legal_entity=incident.legal_entity)]:
+        duties, assessment = list(data.duties.all()) if data.pk else [], data.assessment
+        yield {
+            _("Incident"): str(incident),
+            _("Legal entity"): data.legal_entity,
+            _("Our role"): data.role.capitalize(),
+            _("Finding"): incident.get_finding_display(),
+            _("Began"): incident.began or unknown,
+            _("Ended"): incident.ended or unknown,
+            _("First heard"): incident.received_at,
+            _("Aware, the latest record first"): awareness,
+            _("Facts"): incident.description or unknown,
+            _("Kind of breach"): [Incident.Kind(kind).label for kind in incident.kinds],
+            _("People"): data.people or unknown,
+            _("Number of people"): data.people_count or unknown,
+            _("Data"): data.categories or unknown,
+            _("Number of records"): data.record_count or unknown,
+            _("Effects"): incident.consequences or unknown,
+            _("Remedial action"): (incident.measures or unknown, incident.answers.get("measures_future")),
+            _("Risk"): assessment or (_("Not yet assessed") if data.is_ours else ""),
+            _("Reasoning"): assessment
+            and (assessment.reasoning, assessment.decided_by, assessment.decided_at),
+            _("Exemption"): exemption_of(assessment),
+            _("Authorities"): _told(duties, Duty.Recipient.AUTHORITY, zone),
+            _("Reasons for delay"): incident.delay_reason,
+            _("People told"): _told(duties, Duty.Recipient.PEOPLE, zone),
+            _("Customers"): _customers(duties),
+            _("Others"): (
+                *_told(duties, Duty.Recipient.REGULATOR, zone),
+                *_told(duties, Duty.Recipient.OTHER, zone),
+            ),
+            _("Closed"): incident.closed_at or _("Still open"),
+        }
+
+
+def _told(duties: list[Duty], recipient: str, zone: tzinfo) -> tuple[str, ...]:
+    return tuple(f"{one.title}: {outcome_of(one, zone)}" for one in duties if one.recipient == recipient)
+
+
+def _customers(duties: list[Duty]) -> str:
+    if not (theirs := [one for one in duties if one.is_to_customers and one.state != Duty.State.LAPSED]):
+        return ""
+    counts = {
+        "told": sum(bool(one.filed_at) for one in theirs),
+        "late": sum(bool(one.filed_at) and one.is_late for one in theirs),
+        "open": sum(one.is_open for one in theirs),
+    }
+    return _("Told: %(told)d, of which late: %(late)d. Still to be told: %(open)d.") % counts

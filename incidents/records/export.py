@@ -1,0 +1,56 @@
+from typing import Any, NamedTuple
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from core import jobs, pdf, times
+from core.models import AuditHead, Job, LegalEntity
+from core.tabular import writer
+from incidents.actions.common import require_access
+from incidents.models import Incident
+from incidents.records import breach_register, incident_file
+
+
+class Export(NamedTuple):
+    content: bytes
+    name: str
+    media_type: str
+
+
+def make(incident: Incident | None, file_format: str) -> Export:
+    """With no incident it is the register."""
+    entity = incident.legal_entity if incident else LegalEntity.main()
+    zone, is_drill, now = entity.zone, bool(incident and incident.is_drill), timezone.now()
+    title = _("Incident file") if incident else _("Register of personal data breaches")
+    subtitle = str(incident) if incident else _("Kept under Article 33(5) GDPR")
+    name = f"{incident.reference}-file" if incident else "breach-register"
+    with timezone.override(zone):
+        parts = incident_file.parts_of(incident, zone) if incident else breach_register.parts_of(zone)
+        if file_format == "xlsx":
+            notices = incident and incident_file.sent_notices(incident, zone)
+            preface = [_("DRILL: %s") % title if is_drill else title, subtitle, times.show_in_full(now, zone)]
+            sheets = (
+                part.listing(preface) for part in (*parts, *([notices] if notices and notices.rows else []))
+            )
+            return Export(writer.as_xlsx(*sheets), f"{name}.xlsx", writer.XLSX)
+        context = {
+            "title": title,
+            "subtitle": subtitle,
+            "parts": parts,
+            "entity": entity,
+            "incident": incident,
+        }
+        made = {"is_drill": is_drill, "made_at": now, "head": AuditHead.objects.get()}
+        document = pdf.render("incidents/record_document.html", context | made)
+    return Export(document.content, f"{name}.{document.extension}", document.media_type)
+
+
+def _run(job: Job, progress: jobs.Progress) -> dict[str, Any]:
+    progress(_("Making the document"), 30)
+    if incident := Incident.objects.filter(pk=job.arguments["incident"]).first():
+        require_access(incident, job.requested_by)
+    made = make(incident, job.arguments["format"])
+    return jobs.write_output(job, made.content, name=made.name, media_type=made.media_type)
+
+
+EXPORT = jobs.Kind("incident_record", _run)

@@ -1,0 +1,194 @@
+from collections.abc import Iterator
+from datetime import tzinfo
+
+from django.db.models import Prefetch
+from django.utils.translation import gettext as _
+
+from core.models import Letter, Message
+from core.times import show, show_in_full
+from incidents.models import Assessment, CustomerNotice, Decision, Duty, Incident
+from incidents.owing.reckoning import Reckoning
+from incidents.promises import promises_to
+from incidents.records.parts import Part, exemption_of, outcome_of, part_of
+from incidents.reports.questions import QUESTIONS
+from incidents.timeline import entries_of
+
+Records = Iterator[dict[str, object]]
+
+
+def parts_of(incident: Incident, zone: tzinfo) -> list[Part]:
+    duties = list(incident.duties.select_related("legal_entity"))
+    reckoning = Reckoning(incident)
+    parts = [
+        part_of(_("Facts"), _facts(incident), zone),
+        part_of(_("Data and people"), _data(reckoning), zone),
+        part_of(_("Risk"), _risk(incident), zone),
+        part_of(_("Duties"), _duties([one for one in duties if not one.customer_id], zone), zone),
+        part_of(
+            _("Customers"),
+            _customers([one for one in duties if one.customer_id], zone),
+            zone,
+            is_a_table=True,
+        ),
+        part_of(_("Not owed"), _misses(reckoning), zone, is_a_table=True),
+        part_of(_("Reports"), _reports(incident), zone),
+        part_of(_("Tasks"), _tasks(incident, zone), zone, is_a_table=True),
+        part_of(_("Timeline"), _timeline(incident), zone),
+        part_of(_("Flows at risk"), _flows(reckoning), zone, is_a_table=True),
+    ]
+    return [part for part in parts if part.rows]
+
+
+def sent_notices(incident: Incident, zone: tzinfo) -> Part:
+    """For the workbook alone, since there may be thousands."""
+    letters = Prefetch("letters", Letter.objects.prefetch_related("messages"))
+    notices = CustomerNotice.objects.filter(duty__incident=incident).select_related("duty", "approved_by")
+
+    def delivery(message: Message, letter: Letter) -> str:
+        outcome = show_in_full(message.sent_at, zone) if message.sent_at else message.get_state_display()
+        return f"{letter.address}: {outcome} {message.error}".strip()
+
+    records: Records = (
+        {
+            _("Customer"): one.duty.recipient_name,
+            _("Approved"): (one.approved_by, one.approved_at),
+            _("Delivery"): tuple(
+                delivery(sent, to) for to in one.letters.all() for sent in to.messages.all()
+            ),
+            _("Subject"): one.subject,
+            _("Text"): one.text,
+        }
+        for one in notices.prefetch_related(letters).iterator(chunk_size=500)
+    )
+    return part_of(_("Notices to customers"), records, zone)
+
+
+def _facts(incident: Incident) -> Records:
+    unknown = _("Not known")
+    answered = ((one, incident.answers.get(one.key)) for one in QUESTIONS)
+    yield {
+        _("Reference"): incident.reference,
+        _("Finding"): incident.get_finding_display(),
+        _("Closed"): incident.closed_at or _("Still open"),
+        _("What happened"): incident.description or unknown,
+        _("Kind of breach"): [Incident.Kind(kind).label for kind in incident.kinds],
+        _("Began"): incident.began or unknown,
+        _("Ended"): incident.ended or unknown,
+        _("Provider knew"): incident.provider_knew,
+        _("Notice published"): incident.published,
+        _("First heard"): incident.received_at,
+        _("Aware"): incident.aware_at,
+        **{label.capitalize(): moment for label, moment in incident.other_times},
+        _("Likely consequences"): incident.consequences or unknown,
+        _("Measures"): incident.measures or unknown,
+        _("What people can do"): incident.advice,
+        _("Reasons for delay"): incident.delay_reason,
+        _("The provider's promise"): tuple(promises_to(incident, incident.current_exposures())),
+        **{str(one.label): one.in_words(value) for one, value in answered if value},
+    }
+
+
+def _data(reckoning: Reckoning) -> Records:
+    for one in reckoning.data_sets:
+        yield {
+            _("Legal entity"): one.legal_entity,
+            _("Our role"): one.role.capitalize(),
+            _("People"): one.people,
+            _("Data"): one.categories,
+            _("Number of people"): one.people_count or _("Not known"),
+            _("Number of records"): one.record_count or _("Not known"),
+            _("By place"): tuple(map(str, one.counts)) if any(count.place for count in one.counts) else "",
+        }
+
+
+def _risk(incident: Incident) -> Records:
+    for one in Assessment.objects.filter(data_set__incident=incident).select_related(
+        "data_set__legal_entity"
+    ):
+        is_current = one.data_set.assessment_id == one.pk
+        yield {
+            _("Outcome"): str(one) if is_current else _("%s (no longer stands)") % one,
+            _("Legal entity"): one.data_set.legal_entity,
+            _("Decided"): (one.decided_by, one.decided_at),
+            _("Reasoning"): one.reasoning,
+            _("Exemption"): exemption_of(one),
+            _("The advice was"): (one.get_advised_display(), *one.advice_reasons),
+            _("ENISA score"): one.enisa_score,
+        }
+
+
+def _due(duty: Duty, zone: tzinfo) -> str:
+    due = duty.due_on or duty.due_at
+    return show_in_full(due, zone) if due else _("Without undue delay")
+
+
+def _duties(duties: list[Duty], zone: tzinfo) -> Records:
+    has_several_entities = len({one.legal_entity_id for one in duties}) > 1
+    for one in duties:
+        yield {
+            _("To"): one.title,
+            _("Owed by"): one.legal_entity if has_several_entities else "",
+            _("Source"): ". ".join(filter(None, [one.citation, one.checked])),
+            _("Why"): " ".join(one.reasons),
+            _("Due"): (_due(one, zone), one.limit),
+            _("Outcome"): outcome_of(one, zone),
+        }
+
+
+def _customers(duties: list[Duty], zone: tzinfo) -> Records:
+    for one in duties:
+        yield {
+            _("Customer"): one.title,
+            _("Due"): (_due(one, zone), one.limit),
+            _("Outcome"): outcome_of(one, zone),
+        }
+
+
+def _misses(reckoning: Reckoning) -> Records:
+    for debtor in reckoning.debtors:
+        for claim in reckoning.misses(debtor).claims:
+            yield {
+                _("To"): claim.recipient_name,
+                _("Source"): claim.citation,
+                _("Why not"): " ".join(claim.reasons),
+            }
+
+
+def _reports(incident: Incident) -> Records:
+    for one in incident.reports.select_related("issued_by"):
+        yield {
+            _("Report"): f"{one}, {one.get_kind_display().lower()}",
+            _("To"): one.addressee,
+            _("Issued"): (one.issued_by, one.issued_at),
+            "SHA-256": one.file,
+        }
+
+
+def _tasks(incident: Incident, zone: tzinfo) -> Records:
+    for one in incident.tasks.select_related("done_by"):
+        done = (one.done_by, show(one.done_at, zone)) if one.done_at else _("Not done")
+        yield {
+            _("Task"): f"{one.get_step_display()}: {one}",
+            _("What was done"): one.outcome,
+            _("Done"): done,
+        }
+
+
+def _timeline(incident: Incident) -> Records:
+    for entry in reversed(entries_of(incident, None)):
+        if isinstance(entry, Decision):
+            what: tuple[object, ...] = (entry, entry.about, entry.moment, entry.reason)
+        else:
+            what = (entry.text, entry.file and f"{entry.file_name}, SHA-256 {entry.file}")
+        yield {_("When"): entry.at, _("Who"): entry.author or _("System"), _("What"): what}
+
+
+def _flows(reckoning: Reckoning) -> Records:
+    for line in reckoning.lines:
+        flow = line.flow
+        yield {
+            _("Feature"): (flow.feature, ", ".join(filter(None, [flow.provider, flow.service, flow.model]))),
+            _("Data"): list(flow.categories),
+            _("Our role"): flow.role.capitalize() or _("Not known"),
+            _("Verdict"): line.sent.replace("_", " ").capitalize(),
+        }

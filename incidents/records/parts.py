@@ -1,0 +1,74 @@
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, tzinfo
+
+from django.utils.translation import gettext as _
+
+from core import times
+from core.tabular.writer import CELL_LENGTH_LIMIT, Listing
+from incidents.models import Assessment, Duty
+
+_CELL = CELL_LENGTH_LIMIT - 1000
+
+
+@dataclass(frozen=True)
+class Part:
+    """A sheet of the workbook, and a section of the PDF."""
+
+    name: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    is_a_table: bool = False
+    """Otherwise the PDF prints each row as a list, in which long text can run on."""
+
+    @property
+    def entries(self) -> Iterator[list[tuple[str, str]]]:
+        for row in self.rows:
+            yield [(heading, cell) for heading, cell in zip(self.headings, row, strict=True) if cell]
+
+    def listing(self, preface: Sequence[str]) -> Listing:
+        return Listing(
+            self.name, self.headings, [line for row in self.rows for line in _continued(row)], preface
+        )
+
+
+def part_of(
+    name: str, records: Iterable[dict[str, object]], zone: tzinfo, *, is_a_table: bool = False
+) -> Part:
+    found = list(records)
+    rows = [[in_words(value, zone) for value in record.values()] for record in found]
+    return Part(name, list(found[0]) if found else [_("None")], rows, is_a_table)
+
+
+def in_words(value: object, zone: tzinfo) -> str:
+    if isinstance(value, date):
+        return times.show_in_full(value, zone)
+    if isinstance(value, list):
+        return "; ".join(in_words(item, zone) for item in value)
+    if isinstance(value, tuple):
+        return "\n".join(filter(None, (in_words(item, zone) for item in value)))
+    return "" if value is None else str(value)
+
+
+def outcome_of(duty: Duty, zone: tzinfo) -> str:
+    if not duty.filed_at:
+        return ": ".join(filter(None, [duty.get_state_display(), duty.closing_reason]))
+    parts = [times.show_in_full(duty.filed_at, zone), duty.filing_method, duty.filing_reference]
+    return ", ".join(filter(None, [*parts, _("after the deadline") if duty.is_late else ""]))
+
+
+def exemption_of(assessment: Assessment | None) -> tuple[str, ...]:
+    if not assessment:
+        return ()
+    no_harm = _("No likely harm under the law of: %s") % ", ".join(assessment.no_harm_in)
+    return (
+        assessment.get_exemption_display(),
+        assessment.exemption_evidence,
+        no_harm * bool(assessment.no_harm_in),
+    )
+
+
+def _continued(row: Sequence[str]) -> Iterator[list[str]]:
+    """What no cell can hold goes on in the next row."""
+    for start in range(0, max(map(len, row)) or 1, _CELL):
+        yield [cell[start : start + _CELL] for cell in row]

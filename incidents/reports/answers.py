@@ -1,0 +1,237 @@
+"""Every answer of a report, as the text that is printed, copied into a form and compared with the last."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import TYPE_CHECKING, NamedTuple
+
+from django.utils.translation import gettext as _
+from django_stubs_ext import StrOrPromise
+
+from core import times
+from core.models import LegalEntity
+from core.text import distinct
+from incidents.models import Amendment, Decision, Duty, Incident, Report
+from incidents.owing.facts import categories_named
+from incidents.reports import questions as asked
+from incidents.risk.advice import Risk
+
+if TYPE_CHECKING:
+    from incidents.reports.draft import Draft
+
+
+class Need(IntEnum):
+    OPTIONAL = 0
+    USUAL = 1
+    """Most forms insist on it."""
+    LEGAL = 2
+
+
+class Answer(NamedTuple):
+    key: str
+    section: StrOrPromise
+    label: str
+    text: str
+    need: Need
+
+    @property
+    def is_legally_needed(self) -> bool:
+        return self.need == Need.LEGAL
+
+
+class Row(NamedTuple):
+    key: str
+    label: str
+    value: object
+    need: Need = Need.OPTIONAL
+
+
+def answers_of(draft: "Draft") -> list[Answer]:
+    recorded = (_notice, _organisation, _timing, _nature, _data, _risk, _measures, _telling, _others)
+    answers = [
+        Answer(row.key, section, row.label, _in_words(row.value, draft), row.need)
+        for section, rows in zip(asked.SECTIONS, recorded, strict=True)
+        for row in (*rows(draft), *_further(draft, section))
+    ]
+    is_complete = all(answer.text for answer in answers if answer.is_legally_needed)
+    standing = _("Complete") if is_complete else _("Incomplete")
+    standing = _("Withdrawn") if draft.kind == Report.Kind.WITHDRAWAL else standing
+    answers.insert(3, Answer("completeness", asked.NOTICE, _("Completeness"), standing, Need.OPTIONAL))
+    return answers
+
+
+def _in_words(value: object, draft: "Draft") -> str:
+    if isinstance(value, times.Bound):
+        return times.show_in_full(value, draft.entity.zone)
+    if isinstance(value, list):
+        return "; ".join(_in_words(item, draft) for item in value)
+    return "" if value is None else str(value)
+
+
+def _lines(*parts: object) -> str:
+    return "\n".join(str(part) for part in parts if part)
+
+
+def _further(draft: "Draft", section: StrOrPromise) -> Iterator[Row]:
+    given = _implied(draft) | {key: value for key, value in draft.incident.answers.items() if value}
+    for question in (one for one in asked.QUESTIONS if one.section is section):
+        value = question.in_words(given.get(question.key))
+        yield Row(question.key, str(question.label), value, Need(question.is_usual))
+
+
+def _implied(draft: "Draft") -> dict[str, object]:
+    """What the records show, where nobody has answered."""
+    flows = [line.flow for line in draft.lines]
+    systems = (", ".join(filter(None, [one.provider, one.service, one.model, one.region])) for one in flows)
+    risk = draft.assessment.answers if draft.assessment else {}
+    yes_or_no: dict[object, str] = {True: "yes", False: "no"}
+    return {
+        "other_parties": distinct([flow.provider for flow in flows if flow.provider]),
+        "systems": distinct(filter(None, systems)),
+        "discovery": "processor" if draft.copies and not draft.incident.reported_at else "",
+        "ongoing": "no" if draft.incident.ended else "",
+        "vulnerable": yes_or_no.get(risk.get("are_vulnerable")),
+        "unintelligible": yes_or_no.get(risk.get("is_unreadable")),
+        "exfiltration": yes_or_no.get(risk.get("was_taken")),
+    }
+
+
+def _notice(draft: "Draft") -> Iterator[Row]:
+    yield Row("addressee", _("Authority"), draft.addressee, Need.LEGAL)
+    yield Row("legal_basis", _("Under"), draft.rule.citation)
+    yield Row("notice_type", _("Kind of report"), Report.Kind(draft.kind).label)
+    if draft.kind == Report.Kind.WITHDRAWAL:
+        yield Row("withdrawal_reason", _("Why it is withdrawn"), draft.withdrawal_reason, Need.LEGAL)
+    yield Row("internal_ref", _("Our reference"), draft.reference)
+    yield Row("earlier_notices", _("Follows ours of"), [one.filed_at for one in draft.filings])
+    references = distinct(one.filing_reference for one in draft.filings if one.filing_reference)
+    yield Row("authority_ref", _("Your reference"), references)
+
+
+def _organisation(draft: "Draft") -> Iterator[Row]:
+    entity, reporter = draft.entity, draft.issued_by
+    can_be_reached = entity.dpo_name and (entity.dpo_email or entity.dpo_phone)
+    yield Row("org_name", _("Controller"), entity.name, Need.LEGAL)
+    yield Row("org_contact", _("Address"), entity.address, Need.USUAL)
+    yield Row("org_identifier", _("Company number"), entity.registration)
+    yield Row("org_role", _("Filing as"), _("Controller"))
+    yield Row("org_sector", _("Line of business"), entity.sector)
+    yield Row("org_size", _("Size"), entity.size)
+    yield Row("legal_representative", _("Legal representative"), entity.director)
+    yield Row("eea_representative", _("Representative under Art. 27"), entity.representative)
+    yield Row("dpo", _("Data protection officer or other contact"), entity.dpo_name, Need.LEGAL)
+    details = _lines(entity.dpo_email, entity.dpo_phone) if can_be_reached else ""
+    yield Row("contact_point", _("Their contact details"), details, Need.LEGAL)
+    yield Row("reporter", _("Person filing"), reporter and _lines(reporter.name, reporter.email))
+    yield Row("declaration", _("Declaration"), reporter and _("The answers are accurate, as far as I know."))
+
+
+def _timing(draft: "Draft") -> Iterator[Row]:
+    incident = draft.incident
+    yield Row("started_at", _("Breach began"), incident.began, Need.USUAL)
+    yield Row("ended_at", _("Breach ended"), incident.ended, Need(incident.answers.get("ongoing") != "yes"))
+    yield Row("provider_knew", _("Provider knew"), incident.provider_knew)
+    yield Row("published", _("Notice published"), incident.published)
+    yield Row("third_party_notice_at", _("We first heard"), incident.received_at)
+    is_needed = not (draft.amendment and draft.amendment.aware_at)
+    yield Row("aware_at", _("We became aware"), incident.aware_at, Need.LEGAL if is_needed else Need.OPTIONAL)
+    yield Row("awareness_reason", _("What made us aware"), _history(draft, None))
+    later = (
+        _lines(
+            f"{one.scope}: {_in_words(one.aware_at, draft) or _('not yet confirmed')}",
+            _history(draft, one),
+        )
+        for one in incident.amendments.all()
+        if draft.data_set and one.data_sets.filter(pk=draft.data_set.pk).exists()
+    )
+    yield Row("later_scope", _("Aware of further scope"), "\n\n".join(later))
+    if draft.due_at:
+        clock = draft.amendment or incident
+        how = "" if clock.aware_at else _("counted provisionally from when we first heard")
+        parts = [_in_words(draft.due_at, draft), how, _("for the further scope") if draft.amendment else ""]
+        yield Row("due_at", _("The %d hours end") % (draft.rule.hours or 0), ", ".join(filter(None, parts)))
+    need = Need.LEGAL if draft.is_late else Need.OPTIONAL
+    yield Row("delay_reason", _("Reasons for the delay"), incident.delay_reason, need)
+
+
+def _history(draft: "Draft", amendment: Amendment | None) -> str:
+    decisions = draft.incident.decisions.filter(kind=Decision.Kind.AWARE, amendment=amendment).reverse()
+    return _lines(
+        *(
+            (_("Recorded earlier as %s: ") % _in_words(one.moment, draft) if number else "") + one.reason
+            for number, one in enumerate(decisions)
+        )
+    )
+
+
+def _nature(draft: "Draft") -> Iterator[Row]:
+    yield Row("description", _("What happened"), draft.incident.description, Need.LEGAL)
+    kinds = [Incident.Kind(kind).label for kind in draft.incident.kinds]
+    yield Row("breach_types", _("Kind of breach"), kinds, Need.USUAL)
+
+
+def _data(draft: "Draft") -> Iterator[Row]:
+    data = draft.data
+    sensitive = [f"{one} ({', '.join(one.flags)})" for one in categories_named(data.categories) if one.flags]
+    placed = [count for count in data.counts if count.place]
+    yield Row("subject_categories", _("Categories of people"), data.people, Need.LEGAL)
+    yield Row("subject_count", _("Number of people"), data.people_count, Need.LEGAL)
+    yield Row("data_categories", _("Categories of data"), data.categories, Need.LEGAL)
+    yield Row("sensitive_categories", _("Of which sensitive"), sensitive)
+    yield Row("record_count", _("Number of records"), data.record_count, Need.LEGAL)
+    yield Row("countries", _("Where the people live"), [one.place_name for one in placed], Need.USUAL)
+    yield Row("count_per_country", _("Numbers by place"), _lines(*map(str, data.counts)) if placed else "")
+
+
+def _risk(draft: "Draft") -> Iterator[Row]:
+    assessment = draft.assessment
+    yield Row("consequences", _("Likely consequences"), draft.incident.consequences, Need.LEGAL)
+    yield Row("risk_outcome", _("Risk to people"), assessment, Need.USUAL)
+    yield Row("risk_reasoning", _("Reasoning"), assessment and assessment.reasoning)
+
+
+def _measures(draft: "Draft") -> Iterator[Row]:
+    yield Row("measures_taken", _("Measures"), draft.incident.measures, Need.LEGAL)
+
+
+def _telling(draft: "Draft") -> Iterator[Row]:
+    assessment = draft.assessment
+    duties = [
+        one
+        for one in draft.other_duties
+        if one.rule_id in (f"{draft.rule.law}.people", f"{draft.rule.law}.public")
+    ]
+    told = [one for one in duties if one.filed_at]
+    if any(one.is_open for one in duties):
+        standing = _("They will be told, without undue delay")
+    elif told:
+        standing = _("Yes")
+    elif assessment and assessment.exemption:
+        standing = _("No, under Art. 34(3)")
+    elif assessment and assessment.outcome != Risk.HIGH:
+        standing = _("No, as a high risk is unlikely")
+    else:
+        standing = _("No") if assessment else _("Not decided, as the risk is still being assessed")
+    yield Row("subjects_told", _("People told"), standing)
+    yield Row("subjects_told_at", _("When they were told"), [one.filed_at for one in told])
+    yield Row("channel", _("How they were told"), distinct(one.filing_method for one in told))
+    exemption = assessment and _lines(assessment.get_exemption_display(), assessment.exemption_evidence)
+    yield Row("exemption", _("Exemption"), exemption)
+
+
+def _others(draft: "Draft") -> Iterator[Row]:
+    def listed(recipient: str) -> str:
+        def standing(duty: Duty) -> str:
+            if duty.filed_at:
+                return _("notified on %s") % times.show(duty.filed_at, draft.entity.zone)
+            return _("may be notified") if duty.is_possible or duty.doubt else _("to be notified")
+
+        named = (one for one in draft.other_duties if one.recipient == recipient)
+        return _lines(*(f"{one.recipient_name}, {standing(one)}" for one in named))
+
+    entity = draft.entity
+    is_in_the_eea = entity.law == LegalEntity.Law.EU
+    yield Row("non_eea_controller", _("Established outside the EEA"), _("No") if is_in_the_eea else _("Yes"))
+    yield Row("lead_authority", _("Lead authority"), entity.authority if is_in_the_eea else "")
+    yield Row("establishments", _("EEA states with an establishment"), entity.establishments)
+    yield Row("other_dpas", _("Other data protection authorities"), listed(Duty.Recipient.AUTHORITY))
+    yield Row("other_regulators", _("Other regulators"), listed(Duty.Recipient.REGULATOR))

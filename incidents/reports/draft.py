@@ -1,0 +1,195 @@
+"""One report to one authority, as things stand."""
+
+import hashlib
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from django.db.models import Q
+from django.utils import timezone
+
+from core.expressions import whether
+from core.models import AuditHead, LegalEntity, User
+from core.times import add_elapsed
+from incidents import rules
+from incidents.models import Amendment, Assessment, DataSet, Duty, ExposureCopy, Incident, Report
+from incidents.reports.answers import Answer, Need, answers_of
+from notices.exposure.result import Line
+
+_DIFFERENT_EACH_TIME = (
+    "notice_type",
+    "internal_ref",
+    "earlier_notices",
+    "authority_ref",
+    "reporter",
+    "declaration",
+    "completeness",
+    "withdrawal_reason",
+)
+
+
+class Change(NamedTuple):
+    label: str
+    before: str
+    after: str
+
+
+@dataclass
+class Draft:
+    incident: Incident
+    entity: LegalEntity
+    duty_key: str = ""
+    chosen_kind: str = ""
+    withdrawal_reason: str = ""
+    number: int | None = None
+    """None until it is being issued."""
+    issued_by: User | None = None
+    made_at: datetime = field(default_factory=timezone.now)
+    head: AuditHead = field(default_factory=AuditHead.objects.get)
+
+    @classmethod
+    def of(cls, duty: Duty, **details: Any) -> "Draft":
+        return cls(duty.incident, LegalEntity.objects.get(pk=duty.legal_entity_id), duty.key, **details)
+
+    @classmethod
+    def most_pressing(cls, incident: Incident, entity: LegalEntity | None = None) -> "Draft":
+        duties = incident.duties.filter(recipient=Duty.Recipient.AUTHORITY).exclude(key="")
+        theirs = duties.filter(legal_entity=entity) if entity else duties
+        duty = theirs.order_by(whether(~Q(state=Duty.State.OPEN)), "doubt", "is_possible", "pk").first()
+        return cls.of(duty) if duty else cls(incident, entity or incident.legal_entity)
+
+    @property
+    def reference(self) -> str:
+        return f"{self.incident.reference}-{f'R{self.number}' if self.number else 'DRAFT'}"
+
+    @cached_property
+    def duties(self) -> list[Duty]:
+        """All that has been owed to this authority."""
+        return list(self.incident.duties.filter(legal_entity=self.entity, key=self.duty_key).exclude(key=""))
+
+    @property
+    def duty(self) -> Duty | None:
+        """The latest that has a clock."""
+        return next((one for one in reversed(self.duties) if not one.is_follow_up), None)
+
+    @property
+    def filings(self) -> list[Duty]:
+        return [duty for duty in self.duties if duty.filed_at]
+
+    @cached_property
+    def other_duties(self) -> list[Duty]:
+        duties = self.incident.duties.filter(legal_entity=self.entity, customer=None, is_follow_up=False)
+        return list(duties.filter(state__in=[Duty.State.OPEN, Duty.State.FILED]).exclude(key=self.duty_key))
+
+    @property
+    def addressee(self) -> str:
+        return (
+            self.entity.authority
+            if not self.duty or self.rule.law == self.entity.law
+            else self.duty.recipient_name
+        )
+
+    @cached_property
+    def rule(self) -> rules.Rule:
+        if self.duty and self.duty.rule:
+            return self.duty.rule
+        candidates = (rule for rule in rules.all_rules() if rule.recipient == Duty.Recipient.AUTHORITY)
+        current = rules.in_force(candidates, lambda rule: self.incident.clock_starts_at.date())
+        return next((rule for rule in current if rule.law == self.entity.law), current[0])
+
+    @cached_property
+    def data_set(self) -> DataSet | None:
+        """What we hold as a processor is for our customers to report."""
+        return self.incident.data_sets.filter(legal_entity=self.entity, role=DataSet.Role.CONTROLLER).first()
+
+    @property
+    def data(self) -> DataSet:
+        return self.data_set or DataSet()
+
+    @property
+    def assessment(self) -> Assessment | None:
+        return self.data.assessment
+
+    @cached_property
+    def copies(self) -> list[ExposureCopy]:
+        return self.incident.current_exposures()
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        return [line for copy in self.copies for line in copy.exposure.touched if self.data.holds(line)]
+
+    @property
+    def amendment(self) -> Amendment | None:
+        return self.duty.amendment if self.duty else None
+
+    @property
+    def due_at(self) -> datetime | None:
+        """From the awareness that the report states. A closed duty keeps the time that it had."""
+        if not (self.duty and self.rule.hours):
+            return None
+        return add_elapsed(
+            (self.amendment or self.incident).clock_starts_at, timedelta(hours=self.rule.hours)
+        )
+
+    @property
+    def is_late(self) -> bool:
+        return bool(self.duty and self.due_at and (self.duty.filed_at or self.made_at) > self.due_at)
+
+    @property
+    def is_owed(self) -> bool:
+        return any(duty.is_open or duty.filed_at for duty in self.duties)
+
+    @cached_property
+    def issued(self) -> list[Report]:
+        return list(self.incident.reports.filter(legal_entity=self.entity, duty_key=self.duty_key))
+
+    @property
+    def previous(self) -> Report | None:
+        """The last that the authority is known to have or, failing that, the last that was issued."""
+        filed = {duty.filed_report_id for duty in self.filings}
+        return max(self.issued, key=lambda report: (report.pk in filed, report.number), default=None)
+
+    @property
+    def kinds_open(self) -> list[str]:
+        kinds = Report.Kind
+        return [kinds.FOLLOW_UP, kinds.FINAL, kinds.WITHDRAWAL] if self.filings else [kinds.FIRST]
+
+    @property
+    def kind(self) -> str:
+        is_taken_back = self.filings and self.incident.finding == Incident.Finding.NOT_A_BREACH
+        return self.chosen_kind or (Report.Kind.WITHDRAWAL if is_taken_back else self.kinds_open[0])
+
+    @cached_property
+    def answers(self) -> list[Answer]:
+        return answers_of(self)
+
+    def missing(self, need: Need) -> list[str]:
+        """It warns, and never blocks."""
+        return [answer.label for answer in self.answers if answer.need == need and not answer.text]
+
+    @property
+    def gaps(self) -> list[str]:
+        return [] if self.kind == Report.Kind.WITHDRAWAL else self.missing(Need.LEGAL)
+
+    @property
+    def lesser_gaps(self) -> list[str]:
+        return self.missing(Need.USUAL)
+
+    @property
+    def changes(self) -> list[Change]:
+        return self.differences_from(self.previous) if self.filings and self.previous else []
+
+    def differences_from(self, report: Report) -> list[Change]:
+        before = {key: one["text"] for key, one in report.data["answers"].items()}
+        compared = (Change(one.label, before.get(one.key, ""), one.text) for one in self._lasting_answers())
+        return [change for change in compared if change.before != change.after]
+
+    @property
+    def fingerprint(self) -> str:
+        """Lets a form say which content the person was looking at."""
+        content = [(one.key, one.text) for one in self._lasting_answers()], [copy.pk for copy in self.copies]
+        return hashlib.sha256(repr((self.incident.title, content)).encode()).hexdigest()
+
+    def _lasting_answers(self) -> list[Answer]:
+        return [answer for answer in self.answers if answer.key not in _DIFFERENT_EACH_TIME]

@@ -1,0 +1,156 @@
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Permission, may, require
+from core.expressions import whether
+from core.listing import ListPage
+from core.reminders.recipients import Roster
+from core.text import name_key
+from core.views.base import ActionPage, Page
+from incidents.actions import duties
+from incidents.forms import decisions as decision_forms
+from incidents.forms import duties as forms
+from incidents.letters.composing import Letter
+from incidents.letters.kinds import kind_for
+from incidents.models import Duty
+from incidents.reports.draft import Draft
+from incidents.tables import DutyFilters, DutyTable
+from incidents.views.base import OnIncident
+from incidents.views.findings import Deciding
+
+
+class Duties(OnIncident, ListPage):
+    permission = Permission.READ
+    template_name = "incidents/duties.html"
+    title = _("Duties")
+    table_class = DutyTable
+    filters_class = DutyFilters
+    search_fields = ("search_text",)
+
+    def records(self) -> QuerySet[Duty]:
+        duties = self.incident.duties.prefetch_related("notices__letters__messages")
+        return duties.order_by(whether(~Q(state=Duty.State.OPEN)), "target_at", "pk")
+
+
+class DutyPage(OnIncident, Page):
+    permission = Permission.READ
+    template_name = "incidents/duty.html"
+
+    def context(self) -> dict[str, Any]:
+        duty, is_open = self.duty, not self.incident.closed_at
+        kind = kind_for(duty)
+        return {
+            "incident": self.incident,
+            "duty": duty,
+            "holders": Roster().responsible(Duty.responsibility_for(duty.recipient)),
+            "draft": Draft.of(duty) if duty.is_to_authority else None,
+            "letter": kind and Letter(duty, kind),
+            "notices": duty.notices.select_related("approved_by").prefetch_related("letters__messages"),
+            "may_decide": is_open and may(self.user, Permission.DECIDE),
+            "may_file": is_open
+            and may(self.user, Permission.CONTRIBUTE if duty.is_to_customers else Permission.DECIDE),
+        }
+
+
+class RecordFiling(OnIncident, ActionPage[forms.FilingForm]):
+    permission = Permission.CONTRIBUTE
+    title = _("Record that it was done")
+    submit_label = _("Record it")
+    done_message = _("Recorded. Its reminders have stopped.")
+
+    def load(self) -> None:
+        super().load()
+        if not self.duty.is_to_customers:
+            require(self.user, Permission.DECIDE)
+
+    def get_form_class(self) -> type[forms.FilingForm]:
+        return forms.ReportFilingForm if self.duty.is_to_authority else forms.FilingForm
+
+    def get_initial(self) -> dict[str, Any]:
+        return {"filed_at": timezone.now().replace(second=0, microsecond=0)}
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"draft": Draft.of(self.duty)} if self.duty.is_to_authority else {}
+
+    def perform(self, form: forms.FilingForm) -> None:
+        duties.record_filing([self.duty], **form.cleaned_data, actor=self.user)
+
+
+class FileMany(RecordFiling):
+    title = _("Record notices as given")
+    intro = _("For several that went out together. A filing with an authority is recorded on its own page.")
+
+    def load(self) -> None:
+        self.subject = str(self.incident)
+
+    def get_form_class(self) -> type[forms.FilingForm]:
+        return forms.FileManyForm
+
+    def form_arguments(self) -> dict[str, Any]:
+        found = self.incident.duties.open().exclude(recipient=Duty.Recipient.AUTHORITY)
+        if self.request.GET.get("to") == "customers" or not may(self.user, Permission.DECIDE):
+            found = found.filter(recipient=Duty.Recipient.CUSTOMERS)
+        return {"duties": sorted(found, key=lambda duty: name_key(duty.title))}
+
+    def perform(self, form: forms.FilingForm) -> None:
+        duties.record_filing(**form.cleaned_data, actor=self.user)
+
+
+class NotRequired(Deciding[decision_forms.ClosingForm]):
+    form_class: type[decision_forms.ClosingForm] = decision_forms.ClosingForm
+    title = _("Decide that it is not required")
+    warning = _(
+        "A customer must be told whatever the risk, unless its data was not involved. To rely on a US "
+        "state's test of harm, record that in the assessment: some states must then be told why."
+    )
+
+    def perform(self, form: decision_forms.ClosingForm) -> None:
+        duties.decide_not_required([self.duty], **form.cleaned_data, actor=self.user)
+
+
+class DismissMany(NotRequired):
+    form_class = forms.DismissManyForm
+    title = _("Decide that notices are not required")
+
+    def form_arguments(self) -> dict[str, Any]:
+        found = (duty for duty in self.incident.duties.open() if not duty.rests_on_the_risk)
+        return {"duties": sorted(found, key=lambda duty: name_key(duty.title))}
+
+    def perform(self, form: decision_forms.ClosingForm) -> None:
+        duties.decide_not_required(**form.cleaned_data, actor=self.user)
+
+
+class CloseDoubted(Deciding[decision_forms.ScopeSeen]):
+    form_class = decision_forms.ScopeSeen
+    template_name = "incidents/doubted.html"
+    title = _("Duties that the facts no longer raise")
+    intro = _("If the facts are right, close them. One that the facts raise again reopens by itself.")
+    submit_label = _("Close them")
+
+    def doubted(self) -> QuerySet[Duty]:
+        return self.incident.duties.open().exclude(doubt="")
+
+    def perform(self, form: decision_forms.ScopeSeen) -> None:
+        duties.close_doubted(self.incident, **form.cleaned_data, actor=self.user)
+
+
+class ReopenDuty(Deciding[decision_forms.ReasonForm]):
+    form_class = decision_forms.ReasonForm
+    title = _("Reopen this duty")
+    intro = _("Its clock and its reminders carry on. The timeline keeps what was recorded before.")
+
+    def perform(self, form: decision_forms.ReasonForm) -> None:
+        duties.reopen_duty(self.duty, **form.cleaned_data, actor=self.user)
+
+
+class AddDuty(Deciding[forms.AddDutyForm]):
+    form_class = forms.AddDutyForm
+    title = _("Add a duty")
+    intro = _("For one that no rule here raises, such as another country's law or an authority's order.")
+    submit_label = _("Add the duty")
+
+    def perform(self, form: forms.AddDutyForm) -> None:
+        duties.add_duty(self.incident, **form.cleaned_data, actor=self.user)

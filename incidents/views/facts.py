@@ -1,0 +1,130 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Permission
+from core.forms import RecordForm
+from core.views.base import ActionPage
+from incidents.actions import data_sets, facts, risk
+from incidents.actions.common import names_of
+from incidents.forms.data import CustomersForm, DataForm
+from incidents.forms.facts import FactsForm, QuestionsForm
+from incidents.forms.opening import ScopeForm
+from incidents.forms.risk import AssessmentForm, FactorsForm
+from incidents.models import Assessment, Duty
+from incidents.risk import enisa
+from incidents.risk.advice import advise
+from incidents.risk.facts import Facts
+from incidents.views.base import OnIncident
+from incidents.views.findings import Deciding
+
+
+def _say_what_closed(request: HttpRequest, duties: Sequence[Duty]) -> None:
+    if duties:
+        messages.warning(request, _("No longer owed, and so closed: %s.") % names_of(duties))
+
+
+def _advice_for(form: FactorsForm) -> dict[str, Any]:
+    factors = Facts.from_answers(form.answers)
+    advice = advise(factors)
+    return {"advice": advice, "advised": Assessment.OUTCOMES[advice.risk], "score": enisa.score(factors)}
+
+
+class EditFacts(OnIncident, ActionPage[RecordForm]):
+    permission = Permission.CONTRIBUTE
+    form_class: type[RecordForm] = FactsForm
+    title = _("The facts")
+    intro = _("Leave blank what you do not know. A report says “not yet known”, and more can follow.")
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"record": self.incident}
+
+    def perform(self, form: RecordForm) -> None:
+        facts.change_facts(self.incident, form.values, version=form.version_seen, actor=self.user)
+
+
+class EditQuestions(EditFacts):
+    form_class = QuestionsForm
+    title = _("What authorities' forms also ask")
+    intro = _(
+        "None of it need hold up a report. Where you leave a blank, the report uses what the records show."
+    )
+
+
+class EditData(OnIncident, ActionPage[DataForm]):
+    permission = Permission.CONTRIBUTE
+    form_class = DataForm
+    template_name = "incidents/data.html"
+    intro = _("It began as what the register says. Your corrections stay with this incident.")
+
+    def load(self) -> None:
+        self.subject = f"{self.incident.reference} · {self.data_set.legal_entity}"
+        self.title = self.data_set.get_role_display()
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"record": self.data_set}
+
+    def perform(self, form: DataForm) -> None:
+        closed = data_sets.correct(
+            self.data_set, form.values, version=form.cleaned_data["version"], actor=self.user
+        )
+        _say_what_closed(self.request, closed)
+
+
+class NameCustomers(OnIncident, ActionPage[CustomersForm]):
+    permission = Permission.CONTRIBUTE
+    form_class = CustomersForm
+    title = _("Name the affected customers")
+    intro = _("Each gets a duty on its own contract's clock. Those that the register shows have one already.")
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"record": self.data_set}
+
+    def perform(self, form: CustomersForm) -> None:
+        data_sets.name_customers(self.data_set, form.cleaned_data["customers"], actor=self.user)
+
+
+class AddScope(Deciding[ScopeForm]):
+    form_class = ScopeForm
+    title = _("Add to the scope")
+    intro = _("For data that neither the register nor the first report showed.")
+
+    def perform(self, form: ScopeForm) -> None:
+        data_sets.add_scope(self.incident, **form.cleaned_data, actor=self.user)
+
+
+class Assess(Deciding[AssessmentForm]):
+    form_class = AssessmentForm
+    template_name = "incidents/assess.html"
+    title = _("Assess the risk to people")
+
+    def load(self) -> None:
+        self.subject = f"{self.incident.reference} · {self.data_set.legal_entity}"
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"data_set": self.data_set}
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        context = super().get_context_data(**kwargs)
+        return context | _advice_for(context["form"])
+
+    def perform(self, form: AssessmentForm) -> None:
+        _say_what_closed(
+            self.request,
+            risk.record_assessment(self.data_set, form.answers, **form.decision, actor=self.user),
+        )
+
+
+class Advise(OnIncident):
+    """The advice follows the answers as they are given. Nothing is stored."""
+
+    permission = Permission.DECIDE
+
+    def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        form = FactorsForm(request.POST)
+        form.is_valid()
+        return render(request, "incidents/advice.html", _advice_for(form))

@@ -1,0 +1,94 @@
+"""The one page from which an incident is worked."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from django.utils import timezone
+
+from core.access import Permission, may
+from core.models import Deadline, Responsibility, User
+from core.reminders.recipients import Roster
+from core.views.base import Button, Page
+from incidents.actions import reminding
+from incidents.clocks import Clock, clocks_of
+from incidents.models import Duty
+from incidents.owing.reckoning import Reckoning
+from incidents.progress import Progress
+from incidents.promises import promises_to
+from incidents.timeline import entries_of
+from incidents.views.base import OnIncident
+
+CLOCKS_SHOWN = 12
+CUSTOMERS_SHOWN_APART = 5
+
+
+class Holding(NamedTuple):
+    responsibility: Responsibility
+    people: list[User]
+    deadline: Deadline
+    is_unanswered: bool
+    may_answer: bool
+
+
+class IncidentPage(OnIncident, Page):
+    permission = Permission.READ
+    template_name = "incidents/incident.html"
+
+    def context(self) -> dict[str, Any]:
+        incident, roster, reckoning = self.incident, Roster(), Reckoning(self.incident)
+        tasks, copies = list(incident.tasks.select_related("holder", "done_by")), incident.current_exposures()
+        clocks, is_open = self._clocks(), not incident.closed_at
+        misses = [(debtor.entity, reckoning.misses(debtor)) for debtor in reckoning.debtors]
+        return {
+            "incident": incident,
+            "progress": Progress(incident, reckoning.data_sets, tasks),
+            "clocks": [
+                (*clock, roster.responsible(Duty.responsibility_for(clock.duty.recipient)))
+                for clock in clocks[:CLOCKS_SHOWN]
+            ],
+            "more_clocks": len(clocks[CLOCKS_SHOWN:]),
+            "duty_count": incident.duties.count(),
+            "holdings": list(self._holdings(roster)),
+            "data_sets": reckoning.data_sets,
+            "has_several_entities": len({debtor.entity for debtor in reckoning.debtors}) > 1,
+            "misses": misses,
+            "has_misses": any(missed.claims for _entity, missed in misses),
+            "tasks": [
+                (step, list(found)) for step, found in groupby(tasks, lambda task: task.get_step_display())
+            ],
+            "entries": entries_of(incident, self.user),
+            "amendments": incident.amendments.all(),
+            "reports": incident.reports.prefetch_related("filings"),
+            "promises": list(promises_to(incident, copies)),
+            "copies": copies,
+            "may_decide": is_open and may(self.user, Permission.DECIDE),
+            "may_work": is_open and may(self.user, Permission.CONTRIBUTE),
+        }
+
+    def _clocks(self) -> list[Clock]:
+        duties = self.incident.duties.open()
+        many = duties.exclude(customer=None)
+        many = many if many.count() > CUSTOMERS_SHOWN_APART else many.none()
+        clocks = [*map(Clock, duties.exclude(pk__in=many).select_related("legal_entity")), *clocks_of(many)]
+        return sorted(clocks, key=lambda clock: (clock.duty.target_at, clock.duty.is_possible))
+
+    def _holdings(self, roster: Roster) -> Iterator[Holding]:
+        now, running = (
+            timezone.now(),
+            list(reminding.running_for(self.incident).select_related("acknowledged_by")),
+        )
+        for responsibility in Responsibility:
+            if theirs := [one for one in running if one.responsibility == responsibility]:
+                unanswered = [one for one in theirs if one.unacknowledged_for(now) is not None]
+                people = roster.escalated(responsibility, max(one.escalation(now) for one in theirs))
+                latest = max(theirs, key=lambda one: one.acknowledged_at or one.opened_at)
+                may_answer = reminding.may_acknowledge(self.user, responsibility, roster)
+                yield Holding(responsibility, people, latest, bool(unanswered), may_answer)
+
+
+class Acknowledge(OnIncident, Button):
+    permission = Permission.CONTRIBUTE
+
+    def perform(self) -> None:
+        reminding.acknowledge(self.incident, self.request.POST.get("responsibility", ""), actor=self.user)

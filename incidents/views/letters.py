@@ -1,0 +1,91 @@
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Permission
+from core.errors import Refused
+from core.text import name_key
+from core.views.base import ActionPage, download, show_document
+from incidents.actions.mailings import send_notices
+from incidents.forms.documents import MailingForm
+from incidents.letters import mailing, word
+from incidents.letters.composing import Letter
+from incidents.letters.kinds import KINDS, PLACEHOLDERS, kind_for
+from incidents.models import Duty
+from incidents.views.base import OnIncident
+
+
+class LetterFile(OnIncident):
+    permission = Permission.READ
+
+    def get(self, request: HttpRequest, file_format: str, **kwargs: Any) -> HttpResponse:
+        if not (kind := kind_for(self.duty)) or file_format not in ("pdf", "docx"):
+            raise Http404
+        letter = Letter(self.duty, kind)
+        try:
+            letter.check()
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+            return redirect(self.duty)
+        if file_format == "pdf":
+            return show_document(letter.as_pdf(), name=letter.file_name)
+        return download(letter.as_docx(), name=f"{letter.file_name}.docx", media_type=word.DOCX)
+
+
+class Mailing(OnIncident, ActionPage[MailingForm]):
+    permission = Permission.DECIDE
+    form_class = MailingForm
+    template_name = "incidents/mailing.html"
+    title = _("Write to the customers")
+    done_message = ""
+
+    def load(self) -> None:
+        super().load()
+        owed = self.incident.duties.filter(state__in=[Duty.State.OPEN, Duty.State.FILED]).exclude(
+            customer=None
+        )
+        newest = {
+            (duty.legal_entity_id, duty.key): duty
+            for duty in owed.prefetch_related("legal_entity", "data_set")
+        }
+        self.duties = sorted(newest.values(), key=lambda duty: (not duty.is_open, name_key(duty.title)))
+
+    def get_initial(self) -> dict[str, Any]:
+        owed = [duty.pk for duty in self.duties if duty.is_open and not duty.doubt]
+        return {**KINDS["customer"].wording._asdict(), "duties": owed}
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"duties": self.duties}
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        names = {name: PLACEHOLDERS[name] for name in KINDS["customer"].placeholders}
+        return super().get_context_data(
+            **kwargs, placeholders=names, mail_configured=settings.MAIL_CONFIGURED
+        )
+
+    def form_valid(self, form: MailingForm) -> HttpResponse:
+        if "previewed" in self.request.POST:
+            return super().form_valid(form)
+        try:
+            preview = mailing.prepare(self.incident, form.cleaned_data["duties"], form.wording)
+        except Refused as refusal:
+            form.refuse(refusal)
+            return self.form_invalid(form)
+        return self.render_to_response(self.get_context_data(form=form, preview=preview))
+
+    def perform(self, form: MailingForm) -> str:
+        previewed = self.request.POST["previewed"]
+        count = send_notices(
+            self.incident, form.cleaned_data["duties"], form.wording, previewed=previewed, actor=self.user
+        )
+        queued = _(
+            "Notices approved: %d. Each customer counts as told once a mail server has taken its notice."
+        )
+        pretended = _("Notices approved: %d. As this is a drill, none was sent.")
+        messages.success(self.request, (pretended if self.is_drill else queued) % count)
+        return reverse("incidents:duties", args=[self.incident.pk]) + "?recipient=customers"

@@ -1,0 +1,119 @@
+from typing import Any
+
+from django.db.models import Count, F, Min, Q, QuerySet
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Permission
+from core.listing import ListPage
+from core.views.base import ActionPage, Button, Page
+from incidents.actions import drills, opening
+from incidents.actions.common import require_access
+from incidents.forms import opening as forms
+from incidents.models import Duty, Incident
+from incidents.tables import IncidentFilters, IncidentTable
+from incidents.views.base import OnIncident
+from notices.views.base import OnNotice
+
+
+class Incidents(ListPage):
+    permission = Permission.READ
+    template_name = "incidents/incidents.html"
+    title = _("Incidents")
+    table_class = IncidentTable
+    filters_class = IncidentFilters
+    search_fields = ("search_text",)
+
+    def records(self) -> QuerySet[Incident]:
+        is_open = Q(duties__state=Duty.State.OPEN)
+        return (
+            Incident.objects.visible_to(self.user)
+            .annotate(
+                open_duties=Count("duties", filter=is_open), next_due=Min("duties__due_at", filter=is_open)
+            )
+            .order_by(F("next_due").asc(nulls_last=True), F("closed_at").desc(nulls_first=True), "-pk")
+        )
+
+
+class Open(ActionPage[forms.OpenForm]):
+    permission = Permission.CONTRIBUTE
+    form_class = forms.OpenForm
+    title = _("Open an incident")
+    intro = _("For a lost laptop, a misdirected mail, or anything else that came with no provider's notice.")
+    submit_label = _("Open it and start the clock")
+    done_message = ""
+
+    def perform(self, form: forms.OpenForm) -> str:
+        return opening.open_incident(**form.cleaned_data, actor=self.user).get_absolute_url()
+
+    def back_url(self) -> str:
+        return reverse("incidents:incidents")
+
+
+class StartDrill(ActionPage[forms.DrillForm]):
+    permission = Permission.ORGANISE
+    form_class = forms.DrillForm
+    title = _("Start a drill")
+    intro = _(
+        "A made-up notice arrives in the inbox, and the real alerts go to your real team. Everything is "
+        "marked as a drill, and nothing goes outside. A privacy lead can end it at any point."
+    )
+    submit_label = _("Start the drill")
+    done_message = _("The drill has begun.")
+
+    def perform(self, form: forms.DrillForm) -> str:
+        return drills.start_drill(form.cleaned_data["provider"], actor=self.user).get_absolute_url()
+
+    def back_url(self) -> str:
+        return reverse("incidents:incidents")
+
+
+class OpenFromNotice(OnNotice, Button):
+    permission = Permission.CONTRIBUTE
+
+    def perform(self) -> str:
+        incident = opening.open_from_notice(self.notice, actor=self.user)
+        require_access(incident, self.user)
+        return incident.get_absolute_url()
+
+
+class LinkNotice(OnNotice, ActionPage[forms.LinkNoticeForm]):
+    permission = Permission.CONTRIBUTE
+    form_class = forms.LinkNoticeForm
+    title = _("Add this notice to an incident")
+    intro = _("For another account of an event that already has an incident.")
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"person": self.user}
+
+    def perform(self, form: forms.LinkNoticeForm) -> str:
+        incident: Incident = form.cleaned_data["incident"]
+        opening.add_notice(incident, self.notice, actor=self.user)
+        return incident.get_absolute_url()
+
+
+class NoticePanel(OnNotice, Page):
+    """The incidents of a notice, which its page embeds."""
+
+    permission = Permission.READ
+    template_name = "incidents/notice_panel.html"
+
+    def context(self) -> dict[str, Any]:
+        return {
+            "incidents": Incident.objects.visible_to(self.user)
+            .filter(exposures__notice=self.notice)
+            .distinct()
+        }
+
+
+class EditMembers(OnIncident, ActionPage[forms.MembersForm]):
+    permission = Permission.ORGANISE
+    form_class = forms.MembersForm
+    title = _("Who can see this incident")
+    intro = _("Privacy leads, administrators, auditors and whoever holds an open duty always can.")
+
+    def get_initial(self) -> dict[str, Any]:
+        return {"members": self.incident.members.all()}
+
+    def perform(self, form: forms.MembersForm) -> None:
+        opening.set_members(self.incident, form.cleaned_data["members"], actor=self.user)

@@ -1,0 +1,126 @@
+"""What every incident starts from: the playbook, the letter templates and the organisation's own duties."""
+
+from functools import cached_property
+from typing import Any
+
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Permission
+from core.views.base import ActionPage, Button, Guarded, Page
+from incidents.actions import duties, mailings, tasks
+from incidents.forms.documents import TemplateForm
+from incidents.forms.duties import StandingDutyForm
+from incidents.forms.work import PlaybookTaskForm
+from incidents.letters.kinds import KINDS, PLACEHOLDERS, Kind
+from incidents.models import LetterTemplate, PlaybookTask, StandingDuty
+
+
+class Playbook(Page):
+    permission = Permission.READ
+    template_name = "incidents/playbook.html"
+    title = _("Playbook")
+
+    def context(self) -> dict[str, Any]:
+        return {"tasks": PlaybookTask.objects.filter(is_removed=False).select_related("holder")}
+
+
+class OnPlaybookTask(Guarded):
+    permission = Permission.ORGANISE
+
+    @cached_property
+    def task(self) -> PlaybookTask:
+        return get_object_or_404(PlaybookTask, pk=self.kwargs["pk"]) if self.kwargs else PlaybookTask()
+
+    def back_url(self) -> str:
+        return reverse("incidents:playbook")
+
+
+class EditPlaybookTask(OnPlaybookTask, ActionPage[PlaybookTaskForm]):
+    form_class = PlaybookTaskForm
+    title = _("A task of the playbook")
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"record": self.task}
+
+    def perform(self, form: PlaybookTaskForm) -> None:
+        tasks.save_playbook_task(self.task, form.values, version=form.version_seen, actor=self.user)
+
+
+class RemovePlaybookTask(OnPlaybookTask, Button):
+    def perform(self) -> None:
+        tasks.save_playbook_task(self.task, {"is_removed": True}, actor=self.user)
+
+
+class Templates(Page):
+    permission = Permission.READ
+    template_name = "incidents/templates.html"
+    title = _("Letter templates")
+
+    def context(self) -> dict[str, Any]:
+        return {"kinds": KINDS.values()}
+
+
+class OnTemplate(Guarded):
+    permission = Permission.DECIDE
+
+    def load(self) -> None:
+        if self.kwargs["key"] not in KINDS:
+            raise Http404
+        self.kind: Kind = KINDS[self.kwargs["key"]]
+        self.subject = str(self.kind.title)
+
+    def back_url(self) -> str:
+        return reverse("incidents:templates")
+
+
+class EditTemplate(OnTemplate, ActionPage[TemplateForm]):
+    form_class = TemplateForm
+    template_name = "incidents/template.html"
+    title = _("Edit the template")
+
+    def get_initial(self) -> dict[str, Any]:
+        edited = LetterTemplate.objects.filter(key=self.kind.key).first()
+        return {**self.kind.wording._asdict(), "version": edited.version if edited else 0}
+
+    def placeholders(self) -> dict[str, Any]:
+        return {name: PLACEHOLDERS[name] for name in self.kind.placeholders}
+
+    def perform(self, form: TemplateForm) -> None:
+        mailings.save_template(self.kind, form.wording, version=form.cleaned_data["version"], actor=self.user)
+
+
+class RestoreTemplate(OnTemplate, Button):
+    def perform(self) -> None:
+        mailings.save_template(self.kind, self.kind.original, actor=self.user)
+
+
+class StandingDuties(Page):
+    permission = Permission.READ
+    template_name = "incidents/standing_duties.html"
+    title = _("Duties of your own")
+
+    def context(self) -> dict[str, Any]:
+        return {"duties": StandingDuty.objects.select_related("legal_entity")}
+
+
+class EditStandingDuty(ActionPage[StandingDutyForm]):
+    permission = Permission.ORGANISE
+    form_class = StandingDutyForm
+    title = _("A duty of your own")
+    intro = _("Every incident raises it, those that are open now too.")
+
+    @cached_property
+    def duty(self) -> StandingDuty:
+        return get_object_or_404(StandingDuty, pk=self.kwargs["pk"]) if self.kwargs else StandingDuty()
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"record": self.duty}
+
+    def perform(self, form: StandingDutyForm) -> None:
+        duties.save_standing_duty(self.duty, form.values, version=form.version_seen, actor=self.user)
+
+    def back_url(self) -> str:
+        return reverse("incidents:standing_duties")

@@ -1,0 +1,76 @@
+from functools import cached_property
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext_lazy as _
+
+from core import files
+from core.access import Permission
+from core.errors import Refused
+from core.views.base import ActionPage, Button, download
+from incidents.actions import notes, tasks
+from incidents.forms.work import NoteForm, TaskForm
+from incidents.models import Task
+from incidents.views.base import OnIncident
+
+
+class OnTask(OnIncident):
+    permission = Permission.CONTRIBUTE
+
+    @cached_property
+    def task(self) -> Task:
+        if "task" not in self.kwargs:
+            return Task(incident=self.incident)
+        return get_object_or_404(self.incident.tasks, pk=self.kwargs["task"])
+
+    def back_url(self) -> str:
+        return f"{super().back_url()}#tasks"
+
+
+class EditTask(OnTask, ActionPage[TaskForm]):
+    form_class = TaskForm
+    title = _("Task")
+    done_message = ""
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"record": self.task}
+
+    def perform(self, form: TaskForm) -> None:
+        tasks.save_task(self.task, form.values, version=form.version_seen, actor=self.user)
+
+
+class Tick(OnTask, Button):
+    def perform(self) -> None:
+        tasks.tick(self.task, is_done=self.request.POST.get("is_done") == "yes", actor=self.user)
+
+
+class AddNote(OnIncident, ActionPage[NoteForm]):
+    permission = Permission.CONTRIBUTE
+    form_class = NoteForm
+    title = _("Add a note or evidence")
+    intro = _("It cannot be changed afterwards.")
+    submit_label = _("Add it to the timeline")
+    done_message = _("It is in the timeline.")
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"person": self.user}
+
+    def perform(self, form: NoteForm) -> None:
+        values: dict[str, Any] = {**form.cleaned_data, "file": notes.stored(form.cleaned_data["file"])}
+        notes.add_note(self.incident, **values, actor=self.user)
+
+
+class Evidence(OnIncident):
+    permission = Permission.READ
+
+    def get(self, request: HttpRequest, note: int, **kwargs: Any) -> HttpResponse:
+        found = get_object_or_404(self.incident.notes.visible_to(self.user).exclude(file=""), pk=note)
+        try:
+            return download(
+                files.read(found.file), name=found.file_name, media_type="application/octet-stream"
+            )
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+            return redirect(self.incident)

@@ -1,0 +1,53 @@
+from django.utils import timezone
+
+from core.actions.channels import save_channel
+from core.fields import Upload
+from core.models import Channel, LegalEntity
+from incidents.actions import data_sets, duties, facts, findings, mailings, notes, tasks
+from incidents.actions.issuing import issue_report
+from incidents.letters.kinds import KINDS
+from incidents.letters.wording import Wording
+from incidents.models import PlaybookTask, StandingDuty, Task
+from incidents.reports.questions import QUESTIONS
+from incidents.risk.advice import Risk
+from tests.helpers import MARKUP
+from tests.incidents.work import assess, duty
+
+
+def incident_with_markup(incident, lead):
+    """Put markup in every field, and return the arguments of the routes."""
+    answers = {question.key: MARKUP for question in QUESTIONS if not question.choices}
+    texts = dict.fromkeys(("title", "description", "consequences", "measures", "advice"), MARKUP)
+    facts.change_facts(incident, {**texts, "answers": answers}, actor=lead)
+    findings.confirm_awareness(incident, aware_at=incident.received_at, reason=MARKUP, actor=lead)
+    data_sets.add_scope(
+        incident, legal_entity=LegalEntity.main(), role="", reason=MARKUP, aware_at=timezone.now(), actor=lead
+    )
+    assess(incident, lead, Risk.HIGH, reasoning=MARKUP)
+    issue_report(duty(incident), actor=lead)
+    file = notes.stored(Upload(MARKUP, MARKUP.encode()))
+    note = notes.add_note(incident, text=MARKUP, file=file, actor=lead)
+    task, starter, standing = Task(incident=incident), PlaybookTask(), StandingDuty()
+    tasks.save_task(task, dict.fromkeys(("title", "guidance", "outcome"), MARKUP), actor=lead)
+    tasks.save_playbook_task(starter, dict.fromkeys(("title", "guidance"), MARKUP), actor=lead)
+    duties.save_standing_duty(standing, {"recipient_name": MARKUP, "source": MARKUP, "amount": 5}, actor=lead)
+    mailings.save_template(KINDS["people"], Wording(MARKUP, f"# {MARKUP}\n{{what_happened}}"), actor=lead)
+    channel = save_channel(
+        Channel(kind="webhook"), {"name": MARKUP}, url="https://larkhost.test/", actor=lead
+    )
+    return {
+        "incidents": {
+            "duty": duty(incident).pk,
+            "data_set": incident.data_sets.first().pk,
+            "amendment": incident.amendments.get().pk,
+            "task": task.pk,
+            "note": note.pk,
+            "file_format": "pdf",
+            "key": "people",
+        },
+        "incidents:letter": {"duty": duty(incident, "eu_gdpr.people").pk},
+        "incidents:standing_duty": {"pk": standing.pk},
+        "add_channel": {"kind": "apprise"},
+        **{f"incidents:{name}_playbook": {"pk": starter.pk} for name in ("edit", "remove_from")},
+        **{f"{name}channel": {"pk": channel.pk} for name in ("", "edit_", "test_", "remove_")},
+    }

@@ -1,0 +1,218 @@
+import socket
+from datetime import date
+
+import pytest
+from aiosmtpd.controller import Controller
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from core.errors import Refused
+from core.models import Message
+from incidents.actions import data_sets, facts, findings, opening
+from incidents.letters import mailing
+from incidents.letters.kinds import KINDS
+from incidents.letters.names import Names
+from incidents.models import CustomerNotice
+from register.models import Customer
+from tests.helpers import REGISTER, form_data, ingest, load, load_customers, remind, submit
+from tests.incidents.work import (
+    CUSTOMER_HEADER,
+    CUSTOMERS,
+    DAY,
+    HOUR,
+    approve,
+    breach,
+    confirm_breach,
+    count,
+    duty,
+    open_keys,
+    to_customers,
+    url,
+)
+
+
+@pytest.fixture
+def incident(clock, lead):
+    load(*REGISTER)
+    load_customers(*CUSTOMERS, header=CUSTOMER_HEADER)
+    return opening.open_from_notice(ingest(), actor=lead)
+
+
+def theirs(incident):
+    return {one.recipient_name.split()[0]: one for one in incident.duties.exclude(customer=None)}
+
+
+def test_each_affected_customer_has_its_own_contract_s_clock(clock, incident, lead):
+    aware_at = timezone.now()
+    clock.shift(5 * HOUR)
+    confirm_breach(incident, lead, aware_at)
+    findings.set_events(incident, {"determined_at": timezone.now()}, reason="The logs came", actor=lead)
+
+    alder, birch, cedar = theirs(incident).values()
+    assert (alder.due_at, birch.due_at) == (aware_at + 24 * HOUR, aware_at + 53 * HOUR)
+    assert cedar.due_on == date(2026, 3, 10), "from a Friday"
+    assert alder.citation == "Contract: 24 hours from awareness (DPA 7). Article 33(2) GDPR"
+
+
+def test_a_customer_or_a_term_recorded_later_reaches_the_open_incident(incident):
+    load_customers("Elm,,,,,", "Alder Ltd,,Drafts,12 hours,Awareness,", header=CUSTOMER_HEADER)
+    found = theirs(incident)
+    assert (found["Elm"].is_possible, found["Elm"].due_at) == (True, None)
+    assert found["Alder"].due_at == timezone.now() + 12 * HOUR
+
+
+def test_a_state_s_limit_caps_a_longer_contract(clock, lead):
+    load_customers("Elm,,,30 days,Awareness,", header=CUSTOMER_HEADER)
+    incident = breach(lead, {"US-FL": 5}, role="processor")
+    data_sets.name_customers(incident.data_sets.get(), Customer.objects.all(), actor=lead)
+    assert theirs(incident)["Elm"].due_on == date(2026, 3, 16)
+
+
+def test_until_customers_are_named_the_shortest_promise_runs(incident, lead, browser_of):
+    laptop = breach(lead, role="processor")
+    assert duty(laptop, "customers").due_at == timezone.now() + DAY
+    cedar = Customer.objects.get(name="Cedar Inc.")
+    submit(browser_of(lead), url("name_customers", laptop, laptop.data_sets.get().pk), customers=[cedar.pk])
+    assert open_keys(laptop) == {f"customer:{cedar.pk}"}
+
+
+def test_later_scope_is_owed_only_to_the_customers_that_it_touches(clock, incident, lead, browser_of):
+    confirm_breach(incident, lead)
+    told = [one.pk for one in theirs(incident).values()]
+    submit(browser_of(lead), url("file_many", incident), duties=told, method="Telephone")
+    clock.shift(10 * DAY)
+    opening.add_notice(incident, ingest("Larkhost: requests to wren-1.4 were exposed to others."), actor=lead)
+
+    again = incident.duties.open().exclude(customer=None)
+    assert {one.recipient_name: one.due_at for one in again} == {
+        "Birch GmbH": timezone.now() + 2 * DAY,
+        "Dune SAS": timezone.now() + DAY,
+    }
+
+
+def test_500_customers_make_one_reminder_and_no_more_queries(incident, lead, mail, browser_of):
+    def queries():
+        with CaptureQueriesContext(connection) as captured:
+            for address in ("/", incident.get_absolute_url(), url("duties", incident)):
+                assert browser.get(address).status_code == 200
+        return len(captured)
+
+    browser, row = browser_of(lead), "Shop {0},shop@{0}.example,Drafts,{1} hours,Awareness,".format
+    rows = [row(number, 24 * (1 + number % 2)) for number in range(497)]
+    load_customers(*rows[:6], header=CUSTOMER_HEADER)
+    few = queries()
+    load_customers(*rows, header=CUSTOMER_HEADER)
+    remind()
+
+    (message,) = mail
+    assert "Tell the affected customers (250)" in message.subject
+    assert "Shop" not in message.body
+    assert queries() <= few
+
+
+def test_notices_go_only_once_approved_one_for_each_and_are_recorded(incident, lead, mail, browser_of):
+    browser = browser_of(lead)
+    preview = submit(browser, url("mailing", incident))
+    remind()
+    assert "To Alder Ltd" in preview.text
+    assert not to_customers(mail)
+
+    _, data = approve(browser, incident)
+    assert all(one.is_open for one in theirs(incident).values()), "queued is not told"
+    browser.post(url("mailing", incident), data)
+    remind()
+    browser.post(url("mailing", incident), data)
+    remind()
+
+    sent = to_customers(mail)
+    assert [message.to for message in sent] == [
+        [f"dpo@{name}.example"] for name in ("alder", "birch", "cedar")
+    ]
+    for message, own in zip(sent, ("Alder", "Birch", "Cedar"), strict=True):
+        assert [name for name in ("Alder", "Birch", "Cedar", "Dune") if name in message.body] == [own]
+    alder = theirs(incident)["Alder"]
+    assert (alder.state, alder.filing_method) == ("filed", "Email to dpo@alder.example")
+    assert alder.notices.get().text == sent[0].body
+
+
+def test_what_changed_after_the_preview_is_not_sent(incident, lead, browser_of):
+    browser = browser_of(lead)
+    preview = submit(browser, url("mailing", incident))
+    facts.change_facts(incident, {"measures": "Something that the lead has not read"}, actor=lead)
+    data = form_data(preview) | {"previewed": preview.context["preview"].fingerprint}
+    assert "not what you last previewed" in browser.post(url("mailing", incident), data).text
+    assert not CustomerNotice.objects.exists()
+
+
+@pytest.mark.parametrize(
+    "words", ["Dune found it.", "as BIRCH GMBH says", "Ask dpo@dune.example", "see dune.example"]
+)
+def test_a_notice_never_names_another_customer(incident, lead, browser_of, words):
+    facts.change_facts(incident, {"description": words}, actor=lead)
+    alder, browser = theirs(incident)["Alder"], browser_of(lead)
+    with pytest.raises(Refused, match="would name another customer"):
+        mailing.prepare(incident, [alder], KINDS["customer"].wording)
+    for file_format in ("pdf", "docx"):
+        assert (
+            "would name another"
+            in browser.get(url("letter", incident, alder.pk, file_format), follow=True).text
+        )
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("the box was open", set()),
+        ("Box wrote", {"Box Inc."}),
+        ("Acme Labs wrote", {"Acme Labs"}),
+        ("Acme's staff", {"Acme"}),
+        ("Larkhost leaked", set()),
+        ("MULLER & Sohn", {"Müller & Sohn KG"}),
+        ("昨日、山田商事から", {"山田商事"}),
+    ],
+)
+def test_names_are_found_as_people_write_them(text, expected):
+    customers = ["Box Inc.", "Acme", "Acme Labs", "Larkhost Ltd", "Müller & Sohn KG", "山田商事"]
+    assert Names({name: name for name in customers}, ["Larkhost"]).within(text) == expected
+
+
+def test_a_notice_that_has_not_gone_is_held_back_once_it_is_not_owed(incident, lead, mail, browser_of):
+    approve(browser_of(lead), incident)
+    findings.decide_not_a_breach(incident, reason="The provider was wrong", actor=lead)
+    remind()
+    assert not to_customers(mail)
+
+
+class Picky:
+    async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802
+        envelope.rcpt_tos.append(address)
+        return "550 No such mailbox" if "birch" in address else "250 OK"
+
+
+def test_a_refused_or_missing_address_leaves_that_customer_s_duty_open(
+    incident, lead, mail, settings, browser_of
+):
+    load_customers("Elm,,Drafts,,,", header=CUSTOMER_HEADER)
+    assert "No email address is recorded" in submit(browser_of(lead), url("mailing", incident)).text
+    approve(browser_of(lead), incident)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        settings.EMAIL_HOST, settings.EMAIL_PORT = probe.getsockname()
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    server = Controller(Picky(), hostname="127.0.0.1", port=settings.EMAIL_PORT, ready_timeout=60)
+    server.start()
+    try:
+        remind()
+    finally:
+        server.stop()
+
+    assert [name for name, one in theirs(incident).items() if one.is_open] == ["Birch", "Elm"]
+    assert "550 No such mailbox" in browser_of(lead).get(url("duties", incident)).text
+    assert Message.objects.filter(state="refused").count() == 1
+
+
+def test_a_reminder_goes_before_any_number_of_letters(incident, lead, mail, browser_of):
+    approve(browser_of(lead), incident)
+    count(incident, lead, {"FR": 1})
+    remind()
+    assert mail[0].to == [lead.email]
