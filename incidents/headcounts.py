@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 from core.errors import Refused
 from core.places import is_also_a_state, place_code, place_name
 from core.tabular import cells
-from core.text import fold
+from core.tabular.delimited import read_delimited
+from core.text import clean, fold
 
 ANYWHERE = ""
 """The place of those whose country is not known. "US" is that of those whose state is not."""
@@ -17,7 +18,11 @@ _NAMES = {
     ANYWHERE: "Place not known",
     "US": "United States, state not known",
 }
-_SEPARATOR = re.compile(r"\s*[\t;|:]\s*")
+_HEADINGS = {
+    "place": {"place", "country", "state", "jurisdiction", "location"},
+    "people": {"people", "persons", "individuals", "residents", "subjects", "users", "count", "number"},
+    "records": {"records"},
+}
 
 
 class Count(NamedTuple):
@@ -88,34 +93,43 @@ def read_place(name: str) -> str:
 
 
 def read_pasted(text: str, *, is_exact: bool) -> Iterator[Count]:
-    """Lines of a place, people and perhaps records, as copied from a spreadsheet."""
-    lines = [line for line in text.splitlines() if line.strip()]
-    if len(lines) > MOST_PLACES:
+    """Rows of a place, people and perhaps records. With headings, the columns may come in any order."""
+    text = clean(text) if "\t" in text else re.sub(r"(?m)^([^\d:\n]+):", "\\1\t", clean(text))
+    sheet = read_delimited(text, known_headings=lambda row: len(_columns(row)), row_limit=MOST_PLACES)
+    rows, columns = list(sheet.rows.items()), {"place": 0, "people": 1, "records": 2}
+    top = next((index for index, (_number, row) in enumerate(rows) if len(_columns(row)) > 1), None)
+    if top is not None:
+        rows, columns = rows[top + 1 :], _columns(rows[top][1])
+    if len(rows) > MOST_PLACES:
         raise Refused(f"That is more than {MOST_PLACES} places.")
-    for number, line in enumerate(lines, start=1):
-        place, *numbers = (
-            _SEPARATOR.split(line.strip(" ").rstrip("\t;|")) if "\t" not in line else line.split("\t")
+    for number, row in rows:
+        place, people, records = (
+            (*row, "")[min(columns.get(name, len(row)), len(row))] for name in _HEADINGS
         )
-        is_heading = (
-            number == 1 and all(numbers) and numbers and not re.search(r"\d", line) and not _is_place(place)
-        )
-        if is_heading or place.strip().casefold() in ("total", "grand total", "sum"):
+        if fold(place) in ("total", "grand total", "sum") or not (
+            place or re.search(r"\d", people + records)
+        ):
             continue
         try:
-            if any(cell.strip() for cell in numbers[2:]):
-                raise Refused("Give only the place, the people and the records.")
-            people, records = (
-                cells.read_whole_number(cell) if cells.known(cell) else None
-                for cell in (*numbers, "", "")[:2]
-            )
-            yield Count(read_place(place), people, records, is_exact)
+            if top is None and (
+                any(row[3:]) or (sheet.separator == "," and len(people) <= 3 == len(records))
+            ):
+                raise Refused(
+                    "It is not clear which number is which. Put Place, People, Records above the rows."
+                )
+            numbers = [
+                cells.read_whole_number(cell) if cells.known(cell) else None for cell in (people, records)
+            ]
+            yield Count(read_place(place), numbers[0], numbers[1], is_exact)
         except Refused as refusal:
             raise Refused(f"Line {number}: {refusal}") from None
 
 
-def _is_place(name: str) -> bool:
-    try:
-        place_code(name)
-    except Refused:
-        return False
-    return True
+def _columns(row: Sequence[str]) -> dict[str, int]:
+    """Where each heading stands."""
+    words = [set() if re.search(r"\d", cell) else set(fold(cell).split()) for cell in row]
+    found: dict[str, int] = {}
+    for index, cell in enumerate(words):
+        if name := next((name for name in reversed(_HEADINGS) if cell & _HEADINGS[name]), None):
+            found.setdefault(name, index)
+    return found

@@ -42,7 +42,7 @@ class DataSet(Editable):
         ]
 
     def __str__(self) -> str:
-        return f"{self.legal_entity}: {self.get_role_display().lower()}"
+        return f"{self.legal_entity} as {self.role}"
 
     @property
     def is_ours(self) -> bool:

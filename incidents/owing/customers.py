@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from django.db.models import prefetch_related_objects
 from django.utils.translation import gettext as _
 
+from core.bulk import batches
 from core.text import some_of
 from core.times import day_of
 from incidents.models import DataSet
@@ -14,7 +16,7 @@ from incidents.rules.counting import due_under
 from incidents.rules.engine import Outcome
 from incidents.rules.facts import Facts
 from incidents.rules.rule import Audience, Limit, Rule
-from notices.customers import CustomerLine, affected_customers, with_details
+from notices.customers import CustomerLine, affected_customers
 from notices.exposure.result import Exposure, Line, Verdict
 from register.models import NoticeTerm
 
@@ -36,7 +38,9 @@ def customers_of(data_set: DataSet, lines: Sequence[Line]) -> list[CustomerLine]
     for customer in data_set.customers.all():
         shown = found.get(customer.pk) or CustomerLine(customer, Verdict.IN_SCOPE, [], reason, since)
         found[customer.pk] = replace(shown, verdict=Verdict.IN_SCOPE, reason=reason)
-    return with_details(list(found.values()))
+    for batch in batches(line.customer for line in found.values()):
+        prefetch_related_objects(batch, "terms")
+    return list(found.values())
 
 
 class CustomerClaims:
@@ -56,19 +60,18 @@ class CustomerClaims:
         self.law = named[0] if named else _CONTRACT
         self.citations = some_of(list(dict.fromkeys(rule.citation for rule in named)), 4)
         self._by_limits: dict[tuple[Limit, ...], Claim] = {}
+        self._contracts: dict[object, str] = {}
 
     def claims(self, customers: Sequence[CustomerLine], *, has_flows: bool) -> Iterator[Claim]:
         for line in customers:
             terms = line.customer.terms_since(line.at_risk_since)
-            clauses = (f"{term} ({term.clause})" if term.clause else str(term) for term in terms)
-            contract = _("Contract: %s") % "; ".join(clauses) if terms else _("No contract term is recorded")
             claim = self._under(terms)
             yield replace(
                 claim,
                 key=f"customer:{line.customer.pk}",
                 customer=line.customer,
                 recipient_name=line.customer.name,
-                citation=". ".join(filter(None, [contract, self.citations])),
+                citation=". ".join(filter(None, [self._contract(terms), self.citations])),
                 reasons=[line.reason, *([some_of(line.features)] if line.features else []), *claim.reasons],
                 is_possible=line.verdict != Verdict.IN_SCOPE,
             )
@@ -88,6 +91,16 @@ class CustomerClaims:
                     *claim.reasons,
                 ],
             )
+
+    def _contract(self, terms: Sequence[NoticeTerm]) -> str:
+        """Thousands of customers share a few wordings, and translating is slow."""
+        alike = tuple((term.amount, term.unit, term.counts_from, term.clause) for term in terms)
+        if alike not in self._contracts:
+            clauses = "; ".join(f"{term} ({term.clause})" if term.clause else str(term) for term in terms)
+            self._contracts[alike] = (
+                _("Contract: %s") % clauses if terms else _("No contract term is recorded")
+            )
+        return self._contracts[alike]
 
     def _under(self, terms: Sequence[NoticeTerm]) -> Claim:
         of_each = (limits_of(one.amount, one.unit, _EVENTS.get(one.counts_from, "aware")) for one in terms)

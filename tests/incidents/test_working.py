@@ -183,6 +183,7 @@ def test_counts_are_typed_or_pasted_and_an_untouched_form_changes_nothing(clock,
         ({"place_1": "Spain", "place_2": "ES"}, "Spain is given twice"),
         ({"people_0": "-3"}, "not a whole number"),
         ({"pasted": "France: 5\nSpain: lots"}, "Line 2"),
+        ({"pasted": "Texas,1,500"}, "not clear which number"),
         ({"pasted": "France;1\n" * 400}, "more than 320"),
     ],
 )
