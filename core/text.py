@@ -9,7 +9,7 @@ from functools import lru_cache
 from core.errors import Refused
 
 # Soft hyphens, zero-width marks and direction marks, which copying from a page brings along.
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ufffe\uffff]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f]")
 _TO_CLEAN = re.compile("[\x00-\x08\x0b-\x1f\x7f]")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from incidents.models import DataSet, Duty, Incident, Report, Step, Task
+from incidents.models import DataSet, Duty, Incident, Step, Task
 
 
 class Link(NamedTuple):
@@ -81,7 +81,15 @@ class Progress:
             links = [self._link(_("Confirm awareness"), "later_awareness", amendment.pk)]
             return NextStep(Step.DECIDE, explanation, links + [no_breach] * (not incident.is_decided))
         if incident.is_decided:
-            return None
+            is_waiting = any(
+                duty.data_set_id and not (duty.amendment_id or duty.is_follow_up) for duty in self.open
+            )
+            explanation = _(
+                "The first duties are provisional until a privacy lead confirms when we became aware."
+            )
+            return (
+                NextStep(Step.DECIDE, explanation, [breach]) if is_waiting and not incident.aware_at else None
+            )
         waiting = self._link(_("Await the provider"), "await")
         if not self.data_sets:
             explanation = _("No recorded flow with personal data is at risk. A privacy lead decides.")
@@ -113,7 +121,9 @@ class Progress:
                 explanation,
                 [self._link(_("Complete the facts"), "facts", needs_lead=False)],
             )
-        if not self.unassessed or (self.open and self.open[0].is_to_customers):
+        if not self.unassessed or (
+            self.open and self.open[0].is_to_customers and not self.open[0].is_follow_up
+        ):
             return None
         data_set = self.unassessed[0]
         links = [self._link(_("Assess the risk"), "assess", data_set.pk)]
@@ -158,16 +168,5 @@ class Progress:
         return NextStep(step, explanation, [self._link(_("Review and issue the report"), "issue", duty.pk)])
 
     def _ending(self) -> NextStep:
-        incident, closing = self.incident, self._link(_("Close the incident"), "close")
-        filed = incident.duties.filter(recipient=Duty.Recipient.AUTHORITY, state=Duty.State.FILED).exclude(
-            key=""
-        )
-        withdrawn = filed.filter(filed_report__kind=Report.Kind.WITHDRAWAL).values("key")
-        if incident.finding == Incident.Finding.NOT_A_BREACH and (
-            duty := filed.exclude(key__in=withdrawn).first()
-        ):
-            explanation = _("%s was told of a breach that turned out not to be one.") % duty.recipient_name
-            return NextStep(
-                Step.FOLLOW_UP, explanation, [self._link(_("Withdraw the report"), "issue", duty.pk), closing]
-            )
-        return NextStep(Step.CLOSE, _("No duty is open, and no reminders are being sent."), [closing])
+        explanation = _("No duty is open, and no reminders are being sent.")
+        return NextStep(Step.CLOSE, explanation, [self._link(_("Close the incident"), "close")])

@@ -88,7 +88,8 @@ RULES = {
         reviews:assess_transfer reviews:reopen_decision reviews:grant_exception reviews:end_exception
         notices:ask notices:false_alarm incidents:reopen_duty incidents:add_scope incidents:assess
         incidents:advice incidents:await incidents:events incidents:close incidents:dismiss_many
-        incidents:doubted incidents:mailing incidents:template incidents:restore_template""",
+        incidents:doubted incidents:mailing incidents:template incidents:restore_template
+        incidents:stop_notices""",
     (ADMIN,): """add_person edit_person password_link add_channel channel edit_channel test_channel
         remove_channel""",
 }

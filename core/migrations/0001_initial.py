@@ -301,6 +301,7 @@ class Migration(migrations.Migration):
                 ),
                 ("due_at", models.DateTimeField(null=True)),
                 ("step", models.PositiveIntegerField(default=0)),
+                ("nudge", models.PositiveIntegerField(default=0)),
                 ("follows_downtime", models.BooleanField(default=False)),
                 (
                     "is_current",
@@ -564,7 +565,7 @@ class Migration(migrations.Migration):
             model_name="message",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("is_current", True)),
-                fields=("deadline", "due_at", "step", "person"),
+                fields=("deadline", "due_at", "step", "nudge", "person"),
                 name="one_message_for_a_step",
             ),
         ),
@@ -572,7 +573,7 @@ class Migration(migrations.Migration):
             model_name="message",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("is_current", True)),
-                fields=("deadline", "due_at", "step", "channel"),
+                fields=("deadline", "due_at", "step", "nudge", "channel"),
                 name="one_post_for_a_step",
             ),
         ),

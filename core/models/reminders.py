@@ -10,6 +10,9 @@ from core.models.people import User
 from core.models.responsibilities import Responsibility
 from core.reminders.schedule import MINUTE, Schedule
 
+NUDGE_AFTER = 4
+"""In multiples of a deadline's patience."""
+
 
 class Letter(models.Model):
     """Mail to someone who has no account. Its kind writes the words when it is sent."""
@@ -85,6 +88,15 @@ class Deadline(models.Model):
             since = max(since, self.opened_at)
         return now - since if since <= now else None
 
+    def nudges(self, step: int, now: datetime) -> int:
+        """How often this step has been repeated for want of an answer. An answer freezes the count."""
+        if not self.patience_minutes:
+            return 0
+        began, answered = self.starts_at + self.schedule.time_of(step), self.acknowledged_at
+        until = answered if answered and began <= answered <= now else now
+        began = max(began, self.opened_at) if self.opened_at <= until else began
+        return (until - began) // (NUDGE_AFTER * self.patience_minutes * MINUTE)
+
     def escalation(self, now: datetime) -> int:
         """0 is the holder, 1 adds the deputy, and more adds every privacy lead."""
         if self.escalates:
@@ -105,6 +117,7 @@ class Message(models.Model):
     deadline = models.ForeignKey(Deadline, models.PROTECT, null=True, related_name="messages")
     due_at = models.DateTimeField(null=True)
     step = models.PositiveIntegerField(default=0)
+    nudge = models.PositiveIntegerField(default=0)
     person = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     letter = models.ForeignKey(Letter, models.PROTECT, null=True, related_name="messages")
     channel = models.ForeignKey(Channel, models.PROTECT, null=True, related_name="messages")
@@ -125,12 +138,12 @@ class Message(models.Model):
         constraints = [
             models.UniqueConstraint(
                 name="one_message_for_a_step",
-                fields=["deadline", "due_at", "step", "person"],
+                fields=["deadline", "due_at", "step", "nudge", "person"],
                 condition=Q(is_current=True),
             ),
             models.UniqueConstraint(
                 name="one_post_for_a_step",
-                fields=["deadline", "due_at", "step", "channel"],
+                fields=["deadline", "due_at", "step", "nudge", "channel"],
                 condition=Q(is_current=True),
             ),
             models.UniqueConstraint(

@@ -23,6 +23,7 @@ class LetterKind:
     write: Callable[[Letter], Words]
     on_sent: Callable[[Letter], None] = lambda letter: None
     """It runs in the transaction that marks the message as sent."""
+    on_refused: Callable[[Letter], None] = lambda letter: None
     by_name: ClassVar[dict[str, "LetterKind"]] = {}
 
     def __post_init__(self) -> None:

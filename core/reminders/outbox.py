@@ -3,7 +3,7 @@
 import logging
 import time
 from datetime import timedelta
-from smtplib import SMTPRecipientsRefused
+from smtplib import SMTPDataError, SMTPRecipientsRefused, SMTPResponseException
 
 from django.conf import settings
 from django.db import transaction
@@ -86,6 +86,7 @@ def send(message: Message) -> None:
         # A colleague's reminder is never given up. A stranger's server is not asked again once it says no.
         if message.letter and _is_final(error):
             row.update(state=Message.State.REFUSED)
+            LetterKind.by_name[message.letter.kind].on_refused(message.letter)
         if message.channel:
             channels.record_outcome(message.channel, _in_words(error))
             # Each of its other messages would wait for the same time-out.
@@ -110,6 +111,8 @@ def _transmit(message: Message, companions: list[Message]) -> str:
 
 
 def _is_final(error: Exception) -> bool:
+    if isinstance(error, SMTPDataError):
+        return error.smtp_code >= 500
     return isinstance(error, SMTPRecipientsRefused) and all(
         code >= 500 for code, _reason in error.recipients.values()
     )
@@ -119,4 +122,6 @@ def _in_words(error: Exception) -> str:
     if isinstance(error, SMTPRecipientsRefused):
         replies = error.recipients.values()
         return " ".join(f"{code} {reason.decode(errors='replace')}" for code, reason in replies)
+    if isinstance(error, SMTPResponseException) and isinstance(error.smtp_error, bytes):
+        return f"{error.smtp_code} {error.smtp_error.decode(errors='replace')}"
     return str(error) or type(error).__name__

@@ -34,11 +34,14 @@ class Schedule:
             return bisect_right(self.steps, elapsed) - 1
         return len(self.steps) - 1 + (elapsed - self.steps[-1]) // self.repeat
 
+    def time_of(self, step: int) -> timedelta:
+        last = len(self.steps) - 1
+        return self.steps[min(step, last)] + max(step - last, 0) * self.repeat
+
     def first_after(self, elapsed: timedelta) -> timedelta:
         """When the next step comes."""
-        if elapsed < self.steps[-1]:
-            return self.steps[bisect_right(self.steps, elapsed)]
-        return elapsed + self.repeat - (elapsed - self.steps[-1]) % self.repeat
+        step = self.step_at(elapsed)
+        return self.time_of(0 if step is None else step + 1)
 
 
 def _patience(length: timedelta) -> timedelta:

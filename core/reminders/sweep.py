@@ -16,7 +16,7 @@ from core.models import Channel, Deadline, Message, User
 from core.reminders.deadlines import retire
 from core.reminders.recipients import Roster
 
-Identity = tuple[int | None, datetime | None, int, int | None, int | None]
+Identity = tuple[int | None, datetime | None, int, int, int | None, int | None]
 
 
 def sweep(*, follows_downtime: bool = False) -> None:
@@ -25,7 +25,7 @@ def sweep(*, follows_downtime: bool = False) -> None:
         wanted = _wanted(now)
         current = Message.objects.filter(is_current=True, deadline__isnull=False)
         stale = []
-        for message in current.only("deadline_id", "due_at", "step", "person_id", "channel_id"):
+        for message in current.only("deadline_id", "due_at", "step", "nudge", "person_id", "channel_id"):
             if not wanted.pop(_identity(message), None):
                 stale.append(message.pk)
         for batch in batches(stale):
@@ -49,6 +49,7 @@ def _wanted(now: datetime) -> dict[Identity, Message]:
                 deadline=deadline,
                 due_at=deadline.due_at,
                 step=step,
+                nudge=deadline.nudges(step, now),
                 person=person,
                 channel=channel,
                 letter_id=deadline.letter_id,
@@ -74,4 +75,11 @@ def _hears(channel: Channel, deadline: Deadline, now: datetime) -> bool:
 
 
 def _identity(message: Message) -> Identity:
-    return message.deadline_id, message.due_at, message.step, message.person_id, message.channel_id
+    return (
+        message.deadline_id,
+        message.due_at,
+        message.step,
+        message.nudge,
+        message.person_id,
+        message.channel_id,
+    )

@@ -1,7 +1,7 @@
 """What a reminder says: a reference, a time and a link. No channel is a place for the details of a case."""
 
 from collections.abc import Sequence
-from datetime import tzinfo
+from datetime import timedelta, tzinfo
 
 from django.conf import settings
 from django.template.loader import render_to_string
@@ -12,15 +12,24 @@ from core import times
 from core.health import DOWNTIME
 from core.models import Deadline, Message
 
+NEAR = timedelta(hours=72)
+
 
 def was_held_up(message: Message) -> bool:
     return message.follows_downtime or message.created_at < timezone.now() - DOWNTIME
 
 
 def by_urgency(messages: Sequence[Message]) -> list[Deadline]:
-    """A limit outranks a target of our own."""
-    deadlines = (message.deadline for message in messages if message.deadline)
-    return sorted(deadlines, key=lambda one: (one.is_routine, one.is_own_target, one.due_at))
+    """First the limits that are near or past, the nearest leading. Then our targets, then later limits."""
+    now = timezone.now()
+
+    def rank(deadline: Deadline) -> tuple[int, timedelta]:
+        left = deadline.due_at - now
+        if deadline.is_routine or deadline.is_own_target:
+            return (3 if deadline.is_routine else 1), left
+        return (0, abs(left)) if left <= NEAR else (2, left)
+
+    return sorted((message.deadline for message in messages if message.deadline), key=rank)
 
 
 def reminder_of(messages: Sequence[Message], zone: tzinfo) -> tuple[str, str]:

@@ -1,7 +1,7 @@
 """Closing, reopening and adding duties."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from django.utils import timezone
@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core import times
 from core.access import Actor, Permission, require
-from core.audit.log import Event, Log, acting
+from core.audit.log import Event, acting
 from core.bulk import batches
 from core.errors import Refused
 from core.fields import Upload
@@ -24,14 +24,13 @@ from incidents.actions.common import (
 )
 from incidents.actions.exposure import follow_grounds
 from incidents.actions.notes import add_note, stored
-from incidents.actions.reconciling import RAISED, lapse, reconcile, reconsider, set_state
+from incidents.actions.reconciling import lapse, reconcile, reconsider
 from incidents.actions.reminding import keep_reminders
+from incidents.actions.states import OWN_TARGET, RAISED, raise_follow_ups, set_state
 from incidents.models import Decision, Duty, Incident, Report, StandingDuty
 from register.models import NoticeTerm
 
 STANDING_SAVED = Event("standing_duty.saved", _("set the duty to tell"))
-FOLLOW_UP_TARGET = timedelta(hours=72)
-OWN_TARGET = timedelta(hours=24)
 
 
 def record_filing(
@@ -69,38 +68,9 @@ def record_filing(
             filed_report=report,
             receipt=file and add_note(incident, text=_("Receipt: %s") % about, file=file, actor=actor),
         )
-        for duty in duties if is_more_to_follow else ():
-            raise_follow_up(
-                log, duty, _("The last notification said that more would follow."), FOLLOW_UP_TARGET
-            )
+        if is_more_to_follow:
+            raise_follow_ups(log, duties, _("The last notification said that more would follow."))
         reconcile(log, incident)
-
-
-def raise_follow_up(log: Log, duty: Duty, reason: object, target: timedelta) -> None:
-    """Unless something is owed to that recipient already."""
-    incident, now = duty.incident, timezone.now()
-    if incident.duties.open().filter(legal_entity=duty.legal_entity, key=duty.key).exists():
-        return
-    kept = (
-        "legal_entity",
-        "data_set",
-        "key",
-        "recipient",
-        "recipient_name",
-        "rule_id",
-        "rule_version",
-        "checked",
-    )
-    follow_up = Duty(
-        incident=incident,
-        is_follow_up=True,
-        citation=duty.citation.replace("33(1)", "33(4)"),
-        reasons=[str(reason)],
-        starts_at=now,
-        target_at=now + target,
-        **{name: getattr(duty, name) for name in kept},
-    )
-    log.create(RAISED, follow_up)
 
 
 def decide_not_required(

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from core.access import Actor, Permission
 from core.audit.log import Event, Log, acting
 from core.text import distinct, some_of
-from incidents.actions import data_sets
+from incidents.actions import filling
 from incidents.actions.common import record_decision
 from incidents.actions.reconciling import Widening, reconcile
 from incidents.actions.tasks import take_from_playbook
@@ -65,7 +65,7 @@ def take_in(
     amendment = _widen(log, incident, new_lines, _heard_at(new, earlier)) if new_lines and is_known else None
     _fill(log, incident, earlier, current)
     lines = [line for copy in current for line in copy.exposure.touched]
-    reached = data_sets.follow_exposure(log, incident, lines, new_lines, amendment)
+    reached = filling.follow_exposure(log, incident, lines, new_lines, amendment)
     take_from_playbook(log, incident, lines)
     if amendment:
         amendment.data_sets.set(reached)

@@ -4,12 +4,13 @@ from typing import Any
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from core.access import Actor, Permission
+from core.access import Actor, Permission, may
+from core.audit.log import Log
 from core.errors import Refused
 from core.times import ends_before_start
-from incidents.actions.common import CHANGED, working_on
+from incidents.actions.common import CHANGED, names_of, record_decision, working_on
 from incidents.actions.reconciling import reconcile
-from incidents.models import Incident
+from incidents.models import Decision, Incident
 
 
 def change_facts(
@@ -25,6 +26,20 @@ def change_facts(
                 raise Refused(_("That is in the future."), field=name)
         began = incident.began
         log.change(CHANGED, incident, values, version=version)
-        # Some contracts count from the breach itself.
         if incident.began != began:
-            reconcile(log, incident)
+            _follow_the_start(log, incident)
+
+
+def _follow_the_start(log: Log, incident: Incident) -> None:
+    """Some contracts count from the breach itself, and putting off a deadline is a decision."""
+    before = dict(incident.duties.open().values_list("pk", "target_at"))
+    reconcile(log, incident)
+    put_off = [one for one in incident.duties.open() if one.target_at > before.get(one.pk, one.target_at)]
+    if put_off and not may(log.actor, Permission.DECIDE):
+        message = _("That would put off the duty to %s, so a privacy lead must make the change.")
+        raise Refused(message % names_of(put_off), field="began")
+    if put_off:
+        reason = _("The start of the breach was corrected, which puts off the duty to %s.") % names_of(
+            put_off
+        )
+        record_decision(log, incident, Decision.Kind.EVENT, about=_("Breach began"), reason=reason)

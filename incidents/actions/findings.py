@@ -9,21 +9,23 @@ from django.utils.translation import gettext_lazy as _
 
 from core import times
 from core.access import Actor, Permission
-from core.audit.log import Event, Log, differing
+from core.audit.log import Event, differing
 from core.errors import Refused
 from incidents.actions.common import (
     CHANGED,
     FINDING_CHANGED,
     record_decision,
+    require_later_than_known,
     require_past,
     require_reason,
     require_same_scope,
     working_on,
 )
 from incidents.actions.data_sets import add_by_hand
-from incidents.actions.reconciling import RECOMPUTED, change_duties, reconcile, set_state
+from incidents.actions.reconciling import reconcile
 from incidents.actions.reminding import keep_reminders
-from incidents.models import Amendment, DataSet, Decision, Duty, Incident
+from incidents.actions.states import hold_back, raise_follow_ups, restore_dismissed, set_state
+from incidents.models import Amendment, CustomerNotice, DataSet, Decision, Duty, Incident
 
 AMENDMENT_DATED = Event("amendment.dated", _("set when we became aware of"))
 Finding = Incident.Finding
@@ -34,9 +36,12 @@ def confirm_awareness(incident: Incident, *, aware_at: datetime, reason: str, ac
     require_past(aware_at, "aware_at")
     require_reason(reason)
     with working_on(incident, actor, Permission.DECIDE) as log:
+        if incident.amendments.filter(aware_at__lt=aware_at).exists() and incident.duties.open().exists():
+            message = _("We were aware of further scope before then. Correct that time first.")
+            raise Refused(message, field="aware_at")
         log.change(FINDING_CHANGED, incident, {"finding": Finding.BREACH, "aware_at": aware_at})
         record_decision(log, incident, Decision.Kind.AWARE, reason=reason, moment=aware_at)
-        _reopen_dismissed_duties(log, incident)
+        restore_dismissed(log, incident, list(incident.data_sets.all()))
         if not incident.data_sets.exists():
             # A breach that touches no recorded flow is still owed to someone.
             add_by_hand(log, incident, incident.legal_entity, "")
@@ -49,6 +54,7 @@ def confirm_later_awareness(amendment: Amendment, *, aware_at: datetime, reason:
     require_reason(reason)
     incident = amendment.incident
     with working_on(incident, actor, Permission.DECIDE) as log:
+        require_later_than_known(incident, aware_at, before=amendment)
         log.change(FINDING_CHANGED, incident, {"finding": Finding.BREACH})
         log.change(AMENDMENT_DATED, amendment, {"aware_at": aware_at})
         record_decision(
@@ -90,7 +96,7 @@ def next_limit(incident: Incident) -> datetime | None:
 def decide_not_a_breach(
     incident: Incident, *, reason: str, scope_seen: str | None = None, actor: Actor
 ) -> None:
-    """No personal data was compromised. Duties that need none stay open, and so does a follow-up."""
+    """No personal data was compromised. Duties that need none stay open, and whoever was told must hear."""
     require_reason(reason)
     with working_on(incident, actor, Permission.DECIDE) as log:
         require_same_scope(incident, scope_seen)
@@ -98,6 +104,9 @@ def decide_not_a_breach(
         record_decision(log, incident, Decision.Kind.NOT_A_BREACH, reason=reason)
         about_data = incident.duties.open().filter(data_set__isnull=False, is_follow_up=False)
         set_state(log, list(about_data), Duty.State.DISMISSED, closing_reason=reason)
+        hold_back(CustomerNotice.objects.filter(duty__incident=incident))
+        told = incident.duties.filter(data_set__isnull=False, state=Duty.State.FILED)
+        raise_follow_ups(log, told, _("They were told of a breach that turned out not to be one."))
         keep_reminders(log, incident)
 
 
@@ -143,6 +152,7 @@ def close(incident: Incident, *, reason: str, actor: Actor) -> None:
             set_state(log, list(incident.duties.open()), Duty.State.NOT_REQUIRED, closing_reason=ended)
         elif obstacles := obstacles_to_closing(incident):
             raise Refused(" ".join([str(_("It cannot be closed yet.")), *obstacles]))
+        hold_back(CustomerNotice.objects.filter(duty__incident=incident))
         log.change(FINDING_CHANGED, incident, {"closed_at": timezone.now()})
         record_decision(log, incident, Decision.Kind.CLOSED, reason=reason)
         keep_reminders(log, incident)
@@ -155,18 +165,3 @@ def reopen(incident: Incident, *, reason: str, actor: Actor) -> None:
             raise Refused(_("This incident is not closed."))
         record_decision(log, incident, Decision.Kind.REOPENED, reason=reason)
         reconcile(log, incident)
-
-
-def _reopen_dismissed_duties(log: Log, incident: Incident) -> None:
-    """It is a breach after all, so whatever "not a breach" closed is owed again, on the original clock."""
-    duties = list(incident.duties.filter(is_follow_up=False).prefetch_related("amendment"))
-    newest = {(duty.legal_entity_id, duty.key): duty for duty in duties}
-    reopened, moved = [], dict[Duty, dict[str, object]]()
-    for duty in (one for one in duties if one.state == Duty.State.DISMISSED):
-        successor = newest[duty.legal_entity_id, duty.key]
-        if successor == duty:
-            reopened.append(duty)
-        if successor != duty and not successor.filed_at:
-            moved.setdefault(successor, {"amendment": duty.amendment})
-    set_state(log, reopened, Duty.State.OPEN)
-    change_duties(log, RECOMPUTED, list(moved.items()))

@@ -6,8 +6,8 @@ from core.audit.log import Event
 from core.errors import Conflict, Refused
 from core.models import User
 from incidents.actions.common import record_decision, working_on
-from incidents.actions.duties import OWN_TARGET, raise_follow_up
 from incidents.actions.reminding import keep_reminders
+from incidents.actions.states import OWN_TARGET, raise_follow_ups
 from incidents.models import Decision, Duty, Report
 from incidents.reports.draft import Draft
 from incidents.reports.printing import as_json, render
@@ -58,6 +58,6 @@ def issue_report(
         log.create(ISSUED, report)
         about = f"{report}, {report.get_kind_display().lower()}: {report.addressee}"
         record_decision(log, incident, Decision.Kind.ISSUED, about=about, reason=withdrawal_reason)
-        raise_follow_up(log, duty, _("%s has been issued, and not yet filed.") % report, OWN_TARGET)
+        raise_follow_ups(log, [duty], _("%s has been issued, and not yet filed.") % report, OWN_TARGET)
         keep_reminders(log, incident)
     return report

@@ -10,16 +10,18 @@ from core.access import SYSTEM, Actor, Permission, require
 from core.audit.log import Event, Log, acting
 from core.errors import Conflict, Refused
 from core.models import Letter, Message, User
+from core.reminders.deadlines import retire
 from core.reminders.letters import LetterKind, Words
 from incidents.actions.common import names_of, record_decision, working_on
-from incidents.actions.reconciling import set_state
 from incidents.actions.reminding import keep_reminders
+from incidents.actions.states import hold_back, set_state
 from incidents.letters import mailing
 from incidents.letters.kinds import Kind
 from incidents.letters.wording import Wording
 from incidents.models import CustomerNotice, Decision, Duty, Incident, LetterTemplate
 
 APPROVED = Event("customer_notice.approved", _("approved the notice"))
+STOPPED = Event("customer_notice.stopped", _("stopped the waiting notices of"))
 TEMPLATE_SAVED = Event("letter_template.saved", _("changed the letter template"))
 
 
@@ -36,7 +38,12 @@ def _record_as_told(letter: Letter) -> None:
             _file(log, duty.incident, [duty], (_("Email to %s") % letter.address)[:200])
 
 
-CUSTOMER_NOTICE = LetterKind("customer_notice", _words, _record_as_told)
+def _raise_the_alarm(letter: Letter) -> None:
+    with acting(SYSTEM, Permission.CONTRIBUTE) as log:
+        keep_reminders(log, CustomerNotice.objects.get(pk=letter.about_id).duty.incident)
+
+
+CUSTOMER_NOTICE = LetterKind("customer_notice", _words, on_sent=_record_as_told, on_refused=_raise_the_alarm)
 
 
 def send_notices(
@@ -65,6 +72,12 @@ def send_notices(
             )
             for one in ready
         ]
+        for batch in bulk.batches(one.duty for one in ready):
+            retire(
+                Message.objects.filter(
+                    letter__in=CustomerNotice.objects.filter(duty__in=batch).values("letters")
+                )
+            )
         log.create_all(APPROVED, notices)
         record_decision(log, incident, Decision.Kind.APPROVED, about=names_of(one.duty for one in ready))
         if incident.is_drill:
@@ -82,7 +95,14 @@ def send_notices(
                     for address in one.addresses
                 ]
             )
+        keep_reminders(log, incident)
     return len(ready)
+
+
+def stop_notices(incident: Incident, *, actor: Actor) -> None:
+    with working_on(incident, actor, Permission.DECIDE) as log:
+        if count := hold_back(CustomerNotice.objects.filter(duty__incident=incident)):
+            log.record(STOPPED, incident, after={"mails": count})
 
 
 def save_template(kind: Kind, wording: Wording, *, version: int | None = None, actor: Actor) -> None:

@@ -6,28 +6,15 @@ More at risk raises duties by itself. Less at risk only casts doubt on them: clo
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext as _
 
-from core import bulk
-from core.audit.log import Event, Log
-from core.models import Message
-from core.reminders.deadlines import retire
+from core.audit.log import Log
 from incidents.actions.common import FINDING_CHANGED, names_of, record_decision
 from incidents.actions.reminding import keep_reminders
-from incidents.models import Amendment, CustomerNotice, DataSet, Decision, Duty, Incident
+from incidents.actions.states import RAISED, RECOMPUTED, STATE_CHANGED, change_duties
+from incidents.models import Amendment, DataSet, Decision, Duty, Incident
 from incidents.owing.claims import Claim
 from incidents.owing.reckoning import Debtor, Reckoning
-
-RAISED = Event("duty.raised", _("raised the duty"))
-RECOMPUTED = Event("duty.recomputed", _("recomputed the duty"))
-STATE_CHANGED = Event("duty.state_changed", _("changed the state of"))
-UNFILED = {
-    "filed_at": None,
-    "filing_method": "",
-    "filing_reference": "",
-    "filed_report": None,
-    "receipt": None,
-}
 
 
 @dataclass(frozen=True)
@@ -61,7 +48,7 @@ def reconcile(
         for key, claim in reckoning.claims(debtor, clock).items():
             duty = standing.pop((debtor.entity.pk, key), None)
             later = widening.amendment if widening and widening.reaches(debtor, claim) else None
-            if duty and (duty.is_open or (duty.state == Duty.State.LAPSED and not (later or is_dismissed))):
+            if duty and (duty.is_open or (_comes_back(duty, claim) and not (later or is_dismissed))):
                 values = vars(reckoning.claims(debtor, duty.amendment).get(key, claim))
                 changes.append(
                     (duty, {**values, "doubt": "", "state": Duty.State.OPEN, "closing_reason": ""})
@@ -70,11 +57,15 @@ def reconcile(
                 values = vars(reckoning.claims(debtor, later or clock).get(key, claim))
                 owner = {"legal_entity": debtor.entity, "data_set": debtor.data_set}
                 raised.append(Duty(incident=incident, amendment=later or clock, **owner, **values))
+    revived = [duty for duty, _values in changes if not duty.is_open]
     doubted = [duty for duty in standing.values() if duty.is_open]
     change_duties(log, RECOMPUTED, [*changes, *_doubts(reckoning, doubted)])
     log.create_all(RAISED, raised)
-    if raised:
-        reconsider(log, incident, raised)
+    if revived:
+        reason = _("The facts raise it again, or have made it certain.")
+        record_decision(log, incident, Decision.Kind.DUTY_REOPENED, about=names_of(revived), reason=reason)
+    if raised or revived:
+        reconsider(log, incident, [*raised, *revived])
     lapse(log, incident, lapsed := list(filter(closes, doubted)))
     keep_reminders(log, incident)
     return lapsed
@@ -89,28 +80,6 @@ def lapse(log: Log, incident: Incident, duties: Sequence[Duty]) -> None:
         record_decision(log, incident, Decision.Kind.LAPSED, about=names_of(duties), reason=reason)
 
 
-def set_state(log: Log, duties: Sequence[Duty], state: Duty.State, **details: object) -> None:
-    values = {"state": state, "closing_reason": "", **UNFILED, **details}
-    change_duties(log, STATE_CHANGED, [(duty, values) for duty in duties])
-
-
-def change_duties(log: Log, event: Event, changes: Sequence[tuple[Duty, Mapping[str, object]]]) -> None:
-    changed = []
-    for duty, values in changes:
-        after = {
-            name: value
-            for name, value in values.items()
-            if name != "customer" and getattr(duty, name) != value
-        }
-        if after:
-            log.record(event, duty, before={name: getattr(duty, name) for name in after}, after=after)
-            for name, value in after.items():
-                setattr(duty, name, value)
-            changed.append(duty)
-    bulk.update(changed)
-    _hold_back_notices([duty for duty in changed if duty.customer_id and not (duty.is_open or duty.filed_at)])
-
-
 def reconsider(log: Log, incident: Incident, opened: Sequence[Duty]) -> None:
     """A closed incident has no open duty, and "not a breach" has none about personal data."""
     is_about_data = any(duty.data_set_id and not duty.is_follow_up for duty in opened)
@@ -118,7 +87,13 @@ def reconsider(log: Log, incident: Incident, opened: Sequence[Duty]) -> None:
         log.change(FINDING_CHANGED, incident, {"finding": Incident.Finding.UNDECIDED})
     if incident.closed_at:
         log.change(FINDING_CHANGED, incident, {"closed_at": None})
-        record_decision(log, incident, Decision.Kind.REOPENED, reason=str(_("More was found to be at risk.")))
+        record_decision(log, incident, Decision.Kind.REOPENED, reason=_("More was found to be at risk."))
+
+
+def _comes_back(duty: Duty, claim: Claim) -> bool:
+    """Whoever found it not required did not know what is known now."""
+    has_hardened = bool(duty.doubt) or (duty.is_possible and not claim.is_possible)
+    return duty.state == Duty.State.LAPSED or (duty.state == Duty.State.NOT_REQUIRED and has_hardened)
 
 
 def _standing(incident: Incident) -> dict[tuple[int, str], Duty]:
@@ -135,12 +110,5 @@ def _doubts(reckoning: Reckoning, duties: Sequence[Duty]) -> list[tuple[Duty, Ma
         for debtor in reckoning.debtors
         for claim in reckoning.misses(debtor).claims
     }
-    otherwise = str(_("The facts as they now stand do not raise it."))
+    otherwise = _("The facts as they now stand do not raise it.")
     return [(duty, {"doubt": why_not.get((duty.legal_entity_id, duty.key), otherwise)}) for duty in duties]
-
-
-def _hold_back_notices(duties: Sequence[Duty]) -> None:
-    """What was approved and has not gone yet must not go, once it is not owed."""
-    for batch in bulk.batches(duties):
-        letters = CustomerNotice.objects.filter(duty__in=batch).values("letters")
-        retire(Message.objects.filter(letter__in=letters, state=Message.State.WAITING))

@@ -13,12 +13,12 @@ from django.utils.translation import gettext_lazy as _
 from core.access import Actor, Permission, may
 from core.audit.log import Event, Log, acting
 from core.expressions import whether
-from core.models import Assignment, Deadline, Responsibility, User
+from core.models import Assignment, Deadline, Message, Responsibility, User
 from core.reminders import deadlines
 from core.reminders.recipients import Roster
 from core.reminders.schedule import DAY, HOUR, Schedule
 from incidents.actions.common import add_members, working_on
-from incidents.models import DataSet, Duty, Incident
+from incidents.models import CustomerNotice, DataSet, Duty, Incident
 from notices.actions.inbox import TRIAGE_TARGET
 
 ACKNOWLEDGED = Event("incident.acknowledged", _("acknowledged the reminders of"))
@@ -45,7 +45,8 @@ def running_for(incident: Incident) -> QuerySet[Deadline]:
 
 def keep_reminders(log: Log, incident: Incident) -> None:
     for_duties = list(_for_duties(incident))
-    wanted = {one[:3]: one for one in (*for_duties, *_for_decisions(incident, has_duties=bool(for_duties)))}
+    others = (*_for_decisions(incident, has_duties=bool(for_duties)), *_for_refusals(incident))
+    wanted = {one[:3]: one for one in (*for_duties, *others)}
     for deadline in running_for(incident):
         awaited = wanted.pop((deadline.task, deadline.due_at, deadline.is_own_target), None)
         if awaited is None:
@@ -95,13 +96,27 @@ def _for_decisions(incident: Incident, *, has_duties: bool) -> Iterator[_Awaited
         return
     if incident.finding == Incident.Finding.AWAITING and incident.chase_at:
         yield target(gettext("Chase the provider, or decide without it"), incident.chase_at, DAY)
-    elif not has_duties and not incident.is_decided and not incident.duties.exists():
-        yield target(gettext("Decide whether an incident is a breach"), incident.received_at, TRIAGE_TARGET)
+    elif not has_duties and not incident.is_decided:
+        length = DAY if incident.duties.exists() else TRIAGE_TARGET
+        yield target(gettext("Decide whether an incident is a breach"), incident.received_at, length)
     unassessed = incident.data_sets.filter(role=DataSet.Role.CONTROLLER, assessment=None)
     to_authority = incident.duties.filter(recipient=Duty.Recipient.AUTHORITY, is_follow_up=False)
     if unassessed.exists() and not to_authority.open().exists():
         since = to_authority.aggregate(last=Max("filed_at"))["last"] or incident.clock_starts_at
         yield target(gettext("Assess the risk to people"), since, DAY)
+
+
+def _for_refusals(incident: Incident) -> Iterator[_Awaited]:
+    refused = undelivered(incident).filter(state=Message.State.REFUSED)
+    if since := refused.aggregate(first=Min("created_at"))["first"]:
+        task = gettext("A notice to a customer was refused: tell them another way")
+        yield _Awaited(task, since + DAY, True, since, Responsibility.TELL_CUSTOMERS)
+
+
+def undelivered(incident: Incident) -> QuerySet[Message]:
+    """The notices that have not reached customers who are still to be told."""
+    notices = CustomerNotice.objects.filter(duty__incident=incident, duty__state=Duty.State.OPEN)
+    return Message.objects.filter(letter__in=notices.values("letters"), is_current=True, sent_at=None)
 
 
 def may_acknowledge(person: User, responsibility: str, roster: Roster) -> bool:
@@ -113,8 +128,9 @@ def acknowledge(incident: Incident, responsibility: str, *, actor: User) -> None
     with working_on(incident, actor, Permission.CONTRIBUTE) as log:
         if not may_acknowledge(actor, responsibility, Roster()):
             raise PermissionDenied(_("Only someone who is reminded of it can acknowledge it."))
-        theirs = running_for(incident).filter(responsibility=responsibility)
-        if theirs.update(acknowledged_at=timezone.now(), acknowledged_by=actor):
+        now, theirs = timezone.now(), running_for(incident).filter(responsibility=responsibility)
+        unanswered = [one.pk for one in theirs if one.unacknowledged_for(now) is not None]
+        if theirs.filter(pk__in=unanswered).update(acknowledged_at=now, acknowledged_by=actor):
             log.record(ACKNOWLEDGED, incident, after={"responsibility": responsibility})
 
 

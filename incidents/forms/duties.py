@@ -63,6 +63,7 @@ class ReportFilingForm(FilingForm):
             )
         is_the_last_word = latest and latest.kind in (Report.Kind.FINAL, Report.Kind.WITHDRAWAL)
         is_incomplete = not latest.data["complete"] if latest else bool(draft.gaps)
+        is_incomplete |= draft.lacks_reasons_for_delay
         self.initial["is_more_to_follow"] = is_incomplete and not is_the_last_word
         self.initial["reference"] = next((one.filing_reference for one in reversed(draft.filings)), "")
         self.order_fields(["filed_at", "method", "reference", "report"])

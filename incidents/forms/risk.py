@@ -146,7 +146,8 @@ def _suggested(data_set: DataSet) -> dict[str, Any]:
     values = {"kinds": data_set.incident.kinds, **(last.answers if last else {})}
     numbers = [count.people for count in data_set.counts]
     if not data_set.assessment:
-        values["sensitivity"] = _sensitivity(data_set.categories)
+        values |= {"sensitivity": _sensitivity(data_set.categories), "is_unreadable": None}
+        values["reasoning"] = last.reasoning if last else ""
     else:
         kept = ("outcome", "reasoning", "exemption", "exemption_evidence", "no_harm_in")
         values |= {name: getattr(data_set.assessment, name) for name in kept}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -16,7 +16,7 @@ from core.times import Bound, day_of
 from incidents.letters import word
 from incidents.letters.kinds import PLACEHOLDERS, Kind
 from incidents.letters.names import Names
-from incidents.letters.wording import Composed
+from incidents.letters.wording import Block, Composed
 from incidents.models import DataSet, Duty, Incident
 from incidents.owing.reckoning import Reckoning
 from incidents.rules.facts import place_of_state
@@ -24,13 +24,13 @@ from register.models import Contact, Customer
 
 
 def values_for(duty: Duty) -> dict[str, str]:
-    """Blank where it is not known. `features` is for the caller to fill."""
+    """Blank where it is not known."""
     incident, entity = duty.incident, duty.legal_entity
     data = duty.data_set or incident.data_sets.filter(legal_entity=entity).first() or DataSet()
     state = place_of_state(duty.rule.residents_of) if duty.rule and duty.rule.residents_of else None
 
     def day(bound: Bound | None) -> str:
-        return _long_day(day_of(bound, entity.zone)) if bound else ""
+        return _long_day(day_of(bound, entity.zone), duty) if bound else ""
 
     began, ended = day(incident.began), day(incident.ended)
     period = _("%(began)s to %(ended)s") % {"began": began, "ended": ended}
@@ -54,9 +54,26 @@ def values_for(duty: Duty) -> dict[str, str]:
     }
 
 
-def features_by_customer(duty: Duty) -> dict[int | None, str]:
-    lines = Reckoning(duty.incident).customers(duty.data_set) if duty.data_set else []
-    return {line.customer.pk: "; ".join(line.features) for line in lines}
+def values_by_customer(duty: Duty) -> dict[int | None, dict[str, str]]:
+    """A customer whose features are known hears of their data alone, and of whatever a person added."""
+    if not (data := duty.data_set):
+        return {}
+    reckoning = Reckoning(duty.incident)
+    flows = [line.flow for line in reckoning.lines if data.holds(line)]
+
+    @cache
+    def of(features: tuple[str, ...]) -> dict[str, str]:
+        values, used = {"features": "; ".join(features)}, [one for one in flows if one.feature in features]
+        for placeholder, name in (("data", "categories"), ("people", "people")):
+            theirs, anyones = (
+                {item for flow in some for item in getattr(flow, name)} for some in (used, flows)
+            )
+            values[placeholder] = "; ".join(
+                one for one in getattr(data, name) if one in theirs or one not in anyones
+            )
+        return values
+
+    return {line.customer.pk: of(tuple(line.features)) for line in reckoning.customers(data) if line.features}
 
 
 def or_else(values: Mapping[str, str], *, is_sent_as_it_is: bool) -> dict[str, str]:
@@ -70,6 +87,7 @@ def or_else(values: Mapping[str, str], *, is_sent_as_it_is: bool) -> dict[str, s
 
 def names_for(incident: Incident) -> Names:
     spellings = dict(Contact.objects.exclude(email="").values_list("email", "customer__name"))
+    spellings |= {address.partition("@")[2]: customer for address, customer in spellings.items()}
     spellings |= {name: name for name in Customer.objects.values_list("name", flat=True)}
     providers = (str(copy.reading.provider or "") for copy in incident.current_exposures())
     ours = (
@@ -95,14 +113,20 @@ class Letter:
 
     @cached_property
     def values(self) -> dict[str, str]:
-        features = (
-            features_by_customer(self.duty).get(self.duty.customer_id, "") if self.duty.customer else ""
-        )
-        return values_for(self.duty) | {"features": features}
+        own = values_by_customer(self.duty).get(self.duty.customer_id, {}) if self.duty.customer_id else {}
+        return values_for(self.duty) | own
 
     @cached_property
     def composed(self) -> Composed:
-        return self.kind.wording.filled(or_else(self.values, is_sent_as_it_is=False))
+        subject, blocks = self.kind.wording.filled(or_else(self.values, is_sent_as_it_is=False))
+        wanted = [Block(_("[To complete: %s]") % addition) for addition in self.additions]
+        return Composed(subject, [*blocks[:-1], *wanted, *blocks[-1:]])
+
+    @property
+    def additions(self) -> tuple[str, ...]:
+        """What its state requires, and no template can know."""
+        rule = self.duty.rule
+        return rule.letter_adds if rule and self.duty.recipient == Duty.Recipient.PEOPLE else ()
 
     @property
     def gaps(self) -> list[str]:
@@ -115,11 +139,11 @@ class Letter:
 
     @property
     def day(self) -> str:
-        return _long_day(timezone.now().astimezone(self.duty.legal_entity.zone).date())
+        return _long_day(timezone.now().astimezone(self.duty.legal_entity.zone).date(), self.duty)
 
     @property
     def is_american(self) -> bool:
-        return bool(self.duty.rule and self.duty.rule.zone) and not self.duty.is_to_customers
+        return _is_american(self.duty)
 
     @property
     def file_name(self) -> str:
@@ -148,5 +172,9 @@ class Letter:
         )
 
 
-def _long_day(day: date) -> str:
-    return f"{day.day} {day:%B %Y}"
+def _is_american(duty: Duty) -> bool:
+    return bool(duty.rule and duty.rule.zone) and not duty.is_to_customers
+
+
+def _long_day(day: date, duty: Duty) -> str:
+    return f"{day:%B} {day.day}, {day.year}" if _is_american(duty) else f"{day.day} {day:%B %Y}"

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 from functools import cache
 
 from django.db.models import prefetch_related_objects
-from django.utils.translation import gettext as _
 
 from core.bulk import batches
-from core.models import Message
 from incidents.letters.composing import (
-    features_by_customer,
     names_for,
     or_else,
     refuse_other_names,
+    values_by_customer,
     values_for,
 )
 from incidents.letters.kinds import KINDS
@@ -28,7 +26,6 @@ class Prepared:
     duty: Duty
     letter: Composed
     addresses: list[str]
-    obstacle: str = ""
 
 
 @dataclass(frozen=True)
@@ -36,19 +33,20 @@ class Mailing:
     notices: list[Prepared]
     earlier_count: int
     has_gaps: bool
+    perhaps_named: list[str]
 
     @property
     def ready(self) -> list[Prepared]:
-        return [one for one in self.notices if not one.obstacle]
+        return [one for one in self.notices if one.addresses]
 
     @property
     def left_out(self) -> list[Prepared]:
-        return [one for one in self.notices if one.obstacle]
+        return [one for one in self.notices if not one.addresses]
 
     @property
     def fingerprint(self) -> str:
         """What is approved is what was previewed, and only once."""
-        content = [(one.duty.pk, one.letter, one.addresses) for one in self.ready]
+        content = [(one.duty.pk, one.duty.state, one.letter, one.addresses) for one in self.ready]
         return hashlib.sha256(repr((self.earlier_count, content)).encode()).hexdigest()
 
 
@@ -61,27 +59,21 @@ def prepare(incident: Incident, duties: Sequence[Duty], wording: Wording) -> Mai
     for batch in batches(duties):
         prefetch_related_objects(batch, "customer__contacts")
     one_of_each = {duty.data_set_id: duty for duty in duties}
-    shared = {pk: (values_for(duty), features_by_customer(duty)) for pk, duty in one_of_each.items()}
-    waiting = CustomerNotice.objects.filter(
-        duty__incident=incident, letters__messages__state=Message.State.WAITING
-    )
-    queued, named_in = set(waiting.values_list("duty", flat=True)), cache(names_for(incident).within)
-    notices, has_gaps = [], False
+    shared = {pk: (values_for(duty), values_by_customer(duty)) for pk, duty in one_of_each.items()}
+    names = names_for(incident)
+    named_in, hinted_in = cache(names.within), cache(names.perhaps_within)
+    notices, has_gaps, hinted = [], False, set[str]()
     for duty in duties:
         assert duty.customer
-        values, features = shared[duty.data_set_id]
-        values = values | {"recipient": duty.customer.name, "features": features.get(duty.customer_id, "")}
+        values, own = shared[duty.data_set_id]
+        values = values | own.get(duty.customer_id, {}) | {"recipient": duty.customer.name}
         has_gaps |= not all(values[name] for name in wording.placeholders)
         values = or_else(values, is_sent_as_it_is=True)
-        unaddressed = wording.filled(values | {"recipient": ""})
-        refuse_other_names(named_in(str(unaddressed)), duty.customer)
-        addresses = addresses_of(duty.customer)
-        obstacle = (
-            "" if addresses else _("No email address is recorded. Tell it another way, and record that.")
-        )
-        obstacle = _("A notice to it is still waiting to be sent.") if duty.pk in queued else obstacle
-        notices.append(Prepared(duty, wording.filled(values), addresses, obstacle))
-    return Mailing(notices, notices_of(incident), has_gaps)
+        unaddressed = str(wording.filled(values | {"recipient": ""}))
+        refuse_other_names(named_in(unaddressed), duty.customer)
+        hinted |= hinted_in(unaddressed) - {duty.customer.name}
+        notices.append(Prepared(duty, wording.filled(values), addresses_of(duty.customer)))
+    return Mailing(notices, notices_of(incident), has_gaps, sorted(hinted))
 
 
 def addresses_of(customer: Customer) -> list[str]:

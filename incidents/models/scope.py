@@ -105,4 +105,6 @@ class Assessment(models.Model):
 
     @property
     def excuses_nothing(self) -> bool:
-        return self.outcome == Risk.HIGH and not (self.exemption or self.no_harm_in)
+        return self.outcome == Risk.HIGH and not (
+            self.exemption or self.no_harm_in or self.answers.get("is_unreadable")
+        )

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime, time
+from itertools import takewhile
 
 from core.models import LegalEntity
 from core.text import name_key
@@ -35,10 +36,7 @@ def of_data_set(data_set: DataSet, facts: Facts) -> Facts:
     entity, counts = data_set.legal_entity, [count for count in data_set.counts if count.people != 0]
     places = {count.place for count in counts}
     states = {state: count for count in counts if (state := state_of_place(count.place))}
-    # Those whose state is not known still count towards a national total.
-    states |= (
-        {"": stateless} if (stateless := next((one for one in counts if one.place == "US"), None)) else {}
-    )
+    others = [count for count in counts if not state_of_place(count.place)]
     is_in_the_us = bool(states or _ABOUT_US_RESIDENTS & {*entity.regimes}) or "US" in entity.markets
     may_be_more_residents = "US" in places or (ANYWHERE in places and is_in_the_us)
     following = _FOLLOWING_HIPAA if LegalEntity.Regime.HIPAA in entity.regimes else ()
@@ -52,17 +50,22 @@ def of_data_set(data_set: DataSet, facts: Facts) -> Facts:
         may_be_more_countries=ANYWHERE in places,
         residents={state: count.people for state, count in states.items()},
         may_be_more_residents=may_be_more_residents,
-        estimated=frozenset(state for state, count in states.items() if not count.is_exact),
+        others=tuple(count.people for count in others),
+        estimated=frozenset(state_of_place(count.place) for count in counts if not count.is_exact),
         elements=frozenset([*elements_of(data_set.categories), *data_set.us_elements]),
         may_be_more_elements=not data_set.are_elements_known,
     )
+    history = list(data_set.assessments.order_by("-pk"))
+    # A high risk stands until it is assessed otherwise, and its target counts from when it was first found.
+    if alike := list(takewhile(lambda one: one.outcome == history[0].outcome, history)):
+        times = {**facts.times, "assessed": max(alike[-1].decided_at, facts.times["discovered"])}
+        is_standing = data_set.assessment or history[0].outcome == Risk.HIGH
+        facts = replace(facts, times=times, risk=Risk(history[0].outcome)) if is_standing else facts
     if not (assessment := data_set.assessment):
         return facts
     is_unreadable = assessment.answers.get("is_unreadable")
     return replace(
         facts,
-        times={**facts.times, "assessed": assessment.decided_at},
-        risk=Risk(assessment.outcome),
         exemption=assessment.exemption,
         no_harm_in=frozenset(assessment.no_harm_in),
         is_encrypted=is_unreadable,

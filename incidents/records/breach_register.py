@@ -21,7 +21,7 @@ def registered() -> QuerySet[Incident]:
 
 def parts_of(zone: tzinfo) -> list[Part]:
     data_sets = DataSet.objects.select_related("legal_entity", "assessment__decided_by").prefetch_related(
-        "duties"
+        "duties__filed_report"
     )
     awareness = Decision.objects.filter(kind=Decision.Kind.AWARE)
     incidents = registered().prefetch_related(

@@ -17,7 +17,7 @@ Records = Iterator[dict[str, object]]
 
 
 def parts_of(incident: Incident, zone: tzinfo) -> list[Part]:
-    duties = list(incident.duties.select_related("legal_entity"))
+    duties = list(incident.duties.select_related("legal_entity", "filed_report"))
     reckoning = Reckoning(incident)
     parts = [
         part_of(_("Facts"), _facts(incident), zone),

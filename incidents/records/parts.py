@@ -53,7 +53,8 @@ def in_words(value: object, zone: tzinfo) -> str:
 def outcome_of(duty: Duty, zone: tzinfo) -> str:
     if not duty.filed_at:
         return ": ".join(filter(None, [duty.get_state_display(), duty.closing_reason]))
-    parts = [times.show_in_full(duty.filed_at, zone), duty.filing_method, duty.filing_reference]
+    kind = duty.filed_report.get_kind_display() if duty.filed_report else ""
+    parts = [kind, times.show_in_full(duty.filed_at, zone), duty.filing_method, duty.filing_reference]
     return ", ".join(filter(None, [*parts, _("after the deadline") if duty.is_late else ""]))
 
 

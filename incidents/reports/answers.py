@@ -202,7 +202,11 @@ def _telling(draft: "Draft") -> Iterator[Row]:
     ]
     told = [one for one in duties if one.filed_at]
     if any(one.is_open for one in duties):
-        standing = _("They will be told, without undue delay")
+        standing = (
+            _("In part. More will be told, without undue delay")
+            if told
+            else _("They will be told, without undue delay")
+        )
     elif told:
         standing = _("Yes")
     elif assessment and assessment.exemption:
@@ -219,14 +223,19 @@ def _telling(draft: "Draft") -> Iterator[Row]:
 
 
 def _others(draft: "Draft") -> Iterator[Row]:
-    def listed(recipient: str) -> str:
-        def standing(duty: Duty) -> str:
-            if duty.filed_at:
-                return _("notified on %s") % times.show(duty.filed_at, draft.entity.zone)
+    def standing(duty: Duty) -> str:
+        if not duty.filed_at:
             return _("may be notified") if duty.is_possible or duty.doubt else _("to be notified")
+        is_withdrawal = duty.filed_report and duty.filed_report.kind == Report.Kind.WITHDRAWAL
+        return (_("withdrawn on %s") if is_withdrawal else _("notified on %s")) % times.show(
+            duty.filed_at, entity.zone
+        )
 
-        named = (one for one in draft.other_duties if one.recipient == recipient)
-        return _lines(*(f"{one.recipient_name}, {standing(one)}" for one in named))
+    def listed(recipient: str) -> str:
+        theirs = (one for one in draft.other_duties if one.recipient == recipient)
+        return _lines(
+            *(f"{one.title}, {standing(one)}" for one in theirs if one.filed_at or not one.is_follow_up)
+        )
 
     entity = draft.entity
     is_in_the_eea = entity.law == LegalEntity.Law.EU

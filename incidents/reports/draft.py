@@ -79,8 +79,9 @@ class Draft:
 
     @cached_property
     def other_duties(self) -> list[Duty]:
-        duties = self.incident.duties.filter(legal_entity=self.entity, customer=None, is_follow_up=False)
-        return list(duties.filter(state__in=[Duty.State.OPEN, Duty.State.FILED]).exclude(key=self.duty_key))
+        duties = self.incident.duties.filter(legal_entity=self.entity, customer=None)
+        standing = duties.filter(state__in=[Duty.State.OPEN, Duty.State.FILED]).select_related("filed_report")
+        return list(standing.exclude(key=self.duty_key))
 
     @property
     def addressee(self) -> str:
@@ -135,6 +136,15 @@ class Draft:
     @property
     def is_late(self) -> bool:
         return bool(self.duty and self.due_at and (self.duty.filed_at or self.made_at) > self.due_at)
+
+    @property
+    def lacks_reasons_for_delay(self) -> bool:
+        """A report that was issued in time may be filed late."""
+        unfiled = self.issued and not self.filings
+        stated = (
+            self.issued[-1].data["answers"]["delay_reason"]["text"] if unfiled else self.incident.delay_reason
+        )
+        return self.is_late and not stated
 
     @property
     def is_owed(self) -> bool:

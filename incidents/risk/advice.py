@@ -60,6 +60,11 @@ def _disclosure(facts: Facts) -> Iterator[Factor]:
         yield Factor(
             Risk.UNLIKELY, "It went by accident to a recipient who can be trusted to delete it (114)."
         )
+        is_delicate = facts.sensitivity == Sensitivity.SPECIAL or facts.are_vulnerable
+        if (facts.people or 0) >= MANY_PEOPLE or (is_delicate and not facts.are_few):
+            yield Factor(
+                Risk.PRESENT, "It is too much, or too sensitive, to rest on trust alone (102, 116, 118)."
+            )
     elif facts.is_contained:
         yield from _contained(facts)
     else:
@@ -84,7 +89,7 @@ def _contained(facts: Facts) -> Iterator[Factor]:
         grounds.append(
             Factor(Risk.PRESENT, "The data may be more than harmless details. In doubt, notify (119).")
         )
-    if facts.people is None or facts.people > 100:
+    if not facts.are_few:
         grounds.append(Factor(Risk.PRESENT, "More than a few people may be affected (118)."))
     yield from grounds or [Factor(Risk.UNLIKELY, "A few people's ordinary details went to known recipients.")]
 

@@ -70,6 +70,10 @@ class Facts:
         return cls(kinds, **values)
 
     @property
+    def are_few(self) -> bool:
+        return self.people is not None and self.people <= 100
+
+    @property
     def is_hostile(self) -> bool:
         return bool(self.is_malicious or self.was_taken) or self.recipients == Recipients.ATTACKER
 
@@ -82,7 +86,8 @@ class Facts:
     def may_be_disclosed(self) -> bool:
         """An attacker who locked the data may have read it too."""
         is_ruled_out = self.recipients == Recipients.NONE and self.was_taken is False
-        is_reported = not self.kinds or Kind.CONFIDENTIALITY in self.kinds
+        has_readers = self.recipients not in (Recipients.NONE, Recipients.UNKNOWN, Recipients.ATTACKER)
+        is_reported = not self.kinds or Kind.CONFIDENTIALITY in self.kinds or has_readers
         return not is_ruled_out and (is_reported or (self.is_hostile and self.was_taken is not False))
 
     @property

@@ -94,8 +94,8 @@ def _head_count(rule: Rule, facts: Facts, state: str) -> Iterator[Check]:
     needed = f"{lowest:,} or more" if rule.more_than is None else f"more than {rule.more_than:,}"
     needed = f"fewer than {rule.fewer_than:,}" if rule.fewer_than else needed
     count = (facts.count_in(state) or 0) if state else facts.known_total
-    is_known = facts.count_in(state) is not None if state else facts.is_total_known
-    is_known &= not facts.may_be_more_residents
+    is_state_known = facts.count_in(state) is not None and not facts.may_be_more_residents
+    is_known = is_state_known if state else facts.is_total_known
     is_estimate = state in facts.estimated if state else bool(facts.estimated)
     who = f"Residents of {place_name(place_of_state(state))}" if state else "People in all"
     reason = f"{who}: {'about ' * is_estimate}{count:,}{'' if is_known else ' or more'}."
@@ -154,7 +154,9 @@ def _excuses(rule: Rule, facts: Facts) -> Iterator[Check]:
 
 
 def _events(rule: Rule, facts: Facts) -> Iterator[Check]:
-    if rule.only_after and rule.only_after not in facts.times:
+    if rule.only_after == "assessed" and "assessed" not in facts.times:
+        yield Check(Applies.NO, "It depends on the risk, which is not yet assessed.")
+    elif rule.only_after and rule.only_after not in facts.times:
         yield Check(Applies.NO, f"It is owed only after {EVENTS[rule.only_after]}.")
     if rule.awaits and rule.awaits not in facts.times:
         yield Check(Applies.POSSIBLY, f"It depends on {EVENTS[rule.awaits]}, which is not recorded.")

@@ -65,7 +65,7 @@ def _outcomes(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     if is_anothers or (rule.residents_of and facts.count_in(rule.residents_of) == 0):
         return
     if rule.is_for_each_state:
-        for state in filter(None, facts.residents or ()):
+        for state in facts.residents or ():
             yield Outcome(
                 rule, f"{rule.recipient}_{state}", *check(rule, facts, state), place_of_state(state)
             )

@@ -76,8 +76,10 @@ class Facts:
     counts_local_days: bool = False
     """`zone` is only where we are, so days count where the law is."""
     may_be_more_residents: bool = False
+    others: tuple[int | None, ...] = ()
+    """How many live in each place that is no named state. They count towards a total."""
     estimated: frozenset[str] = frozenset()
-    """The states whose counts are approximate."""
+    """The states whose counts are approximate, with a blank for any other place."""
     may_be_more_elements: bool = False
     no_harm_in: frozenset[str] = frozenset()
 
@@ -99,8 +101,8 @@ class Facts:
 
     @property
     def known_total(self) -> int:
-        return sum(filter(None, (self.residents or {}).values()))
+        return sum(filter(None, [*(self.residents or {}).values(), *self.others]))
 
     @property
     def is_total_known(self) -> bool:
-        return self.residents is not None and None not in self.residents.values()
+        return self.residents is not None and None not in (*self.residents.values(), *self.others)

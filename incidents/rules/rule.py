@@ -74,6 +74,7 @@ class Rule:
     name: str = ""
     notes: tuple[str, ...] = ()
     letter: str = ""
+    letter_adds: tuple[str, ...] = ()
     letter_notes: tuple[str, ...] = ()
 
     territory: str = ""

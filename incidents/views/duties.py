@@ -65,6 +65,11 @@ class RecordFiling(OnIncident, ActionPage[forms.FilingForm]):
         super().load()
         if not self.duty.is_to_customers:
             require(self.user, Permission.DECIDE)
+        if self.duty.is_to_authority and Draft.of(self.duty).lacks_reasons_for_delay:
+            self.warning = _(
+                "The time has run out, and the report gives no reasons for the delay. Art. 33(1) requires "
+                "them. Add them to the facts, and issue the report again or send them in a follow-up."
+            )
 
     def get_form_class(self) -> type[forms.FilingForm]:
         return forms.ReportFilingForm if self.duty.is_to_authority else forms.FilingForm

@@ -4,6 +4,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from core.access import Permission
@@ -59,7 +60,10 @@ class EditData(OnIncident, ActionPage[DataForm]):
     permission = Permission.CONTRIBUTE
     form_class = DataForm
     template_name = "incidents/data.html"
-    intro = _("It began as what the register says. Your corrections stay with this incident.")
+    intro = _(
+        "It began as what the register says. Your corrections stay with this incident. "
+        "If you add people or data, the risk is assessed again and whoever was told is owed a follow-up."
+    )
 
     def load(self) -> None:
         self.subject = f"{self.incident.reference} · {self.data_set.legal_entity}"
@@ -92,9 +96,11 @@ class AddScope(Deciding[ScopeForm]):
     form_class = ScopeForm
     title = _("Add to the scope")
     intro = _("For data that neither the register nor the first report showed.")
+    done_message = _("It is added. Now say whose data it is, and how many people.")
 
-    def perform(self, form: ScopeForm) -> None:
-        data_sets.add_scope(self.incident, **form.cleaned_data, actor=self.user)
+    def perform(self, form: ScopeForm) -> str:
+        first, *_other = data_sets.add_scope(self.incident, **form.cleaned_data, actor=self.user)
+        return reverse("incidents:data", args=[self.incident.pk, first.pk])
 
 
 class Assess(Deciding[AssessmentForm]):

@@ -112,9 +112,7 @@ class Close(Deciding[forms.ReasonForm]):
     form_class = forms.ReasonForm
     template_name = "incidents/close.html"
     title = _("Close the incident")
-    intro = _(
-        "It stays in the record, and can be reopened. It reopens by itself if more is found to be at risk."
-    )
+    intro = _("It stays in the record. You can reopen it, and so does a flow that turns out to be at risk.")
     submit_label = _("Close the incident")
     done_message = _("The incident is closed.")
 

@@ -4,15 +4,17 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from django.db.models import Count, Q
 from django.utils import timezone
 
 from core.access import Permission, may
-from core.models import Deadline, Responsibility, User
+from core.models import Deadline, Message, Responsibility, User
 from core.reminders.recipients import Roster
+from core.text import some_of
 from core.views.base import Button, Page
 from incidents.actions import reminding
 from incidents.clocks import Clock, clocks_of
-from incidents.models import Duty
+from incidents.models import Duty, Incident
 from incidents.owing.reckoning import Reckoning
 from incidents.progress import Progress
 from incidents.promises import promises_to
@@ -48,6 +50,11 @@ class IncidentPage(OnIncident, Page):
                 for clock in clocks[:CLOCKS_SHOWN]
             ],
             "more_clocks": len(clocks[CLOCKS_SHOWN:]),
+            "undelivered": reminding.undelivered(incident).aggregate(
+                waiting=Count("pk", filter=Q(state=Message.State.WAITING)),
+                failed=Count("pk", filter=~Q(error="")),
+            ),
+            "overlooked": self._overlooked(reckoning),
             "duty_count": incident.duties.count(),
             "holdings": list(self._holdings(roster)),
             "data_sets": reckoning.data_sets,
@@ -72,6 +79,14 @@ class IncidentPage(OnIncident, Page):
         many = many if many.count() > CUSTOMERS_SHOWN_APART else many.none()
         clocks = [*map(Clock, duties.exclude(pk__in=many).select_related("legal_entity")), *clocks_of(many)]
         return sorted(clocks, key=lambda clock: (clock.duty.target_at, clock.duty.is_possible))
+
+    def _overlooked(self, reckoning: Reckoning) -> str:
+        """A customer that is recorded later reopens nothing, since most are simply new."""
+        if not self.incident.closed_at or self.incident.finding != Incident.Finding.BREACH:
+            return ""
+        known = set(self.incident.duties.values_list("customer", flat=True))
+        lines = (line for one in reckoning.data_sets if not one.is_ours for line in reckoning.customers(one))
+        return some_of([line.customer.name for line in lines if line.customer.pk not in known])
 
     def _holdings(self, roster: Roster) -> Iterator[Holding]:
         now, running = (

@@ -9,14 +9,16 @@ from django.utils.translation import gettext_lazy as _
 
 from core.access import Permission
 from core.errors import Refused
+from core.models import Message
 from core.text import name_key
-from core.views.base import ActionPage, download, show_document
-from incidents.actions.mailings import send_notices
+from core.views.base import ActionPage, Button, download, show_document
+from incidents.actions.mailings import send_notices, stop_notices
+from incidents.actions.reminding import undelivered
 from incidents.forms.documents import MailingForm
 from incidents.letters import mailing, word
 from incidents.letters.composing import Letter
 from incidents.letters.kinds import KINDS, PLACEHOLDERS, kind_for
-from incidents.models import Duty
+from incidents.models import CustomerNotice, Duty
 from incidents.views.base import OnIncident
 
 
@@ -56,7 +58,9 @@ class Mailing(OnIncident, ActionPage[MailingForm]):
         self.duties = sorted(newest.values(), key=lambda duty: (not duty.is_open, name_key(duty.title)))
 
     def get_initial(self) -> dict[str, Any]:
-        owed = [duty.pk for duty in self.duties if duty.is_open and not duty.doubt]
+        waiting = undelivered(self.incident).filter(state=Message.State.WAITING).values("letter")
+        queued = set(CustomerNotice.objects.filter(letters__in=waiting).values_list("duty", flat=True))
+        owed = [duty.pk for duty in self.duties if duty.is_open and not duty.doubt and duty.pk not in queued]
         return {**KINDS["customer"].wording._asdict(), "duties": owed}
 
     def form_arguments(self) -> dict[str, Any]:
@@ -89,3 +93,10 @@ class Mailing(OnIncident, ActionPage[MailingForm]):
         pretended = _("Notices approved: %d. As this is a drill, none was sent.")
         messages.success(self.request, (pretended if self.is_drill else queued) % count)
         return reverse("incidents:duties", args=[self.incident.pk]) + "?recipient=customers"
+
+
+class StopNotices(OnIncident, Button):
+    permission = Permission.DECIDE
+
+    def perform(self) -> None:
+        stop_notices(self.incident, actor=self.user)

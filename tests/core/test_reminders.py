@@ -18,7 +18,7 @@ from core.reminders.sweep import sweep
 from incidents.actions import duties, findings, opening, reminding
 from incidents.risk.advice import Risk
 from tests.helpers import NOTICE, ingest, remind
-from tests.incidents.work import assess
+from tests.incidents.work import assess, confirm_breach
 
 HOUR = timedelta(hours=1)
 
@@ -167,6 +167,7 @@ def test_a_new_due_time_is_announced(clock, incident, decider, mail):
 
 def test_filing_stops_even_a_reminder_that_is_already_queued(clock, incident, decider, mail):
     sweep()
+    confirm_breach(incident, decider)
     assess(incident, decider, Risk.PRESENT)
     duties.record_filing(incident.duties.all(), filed_at=timezone.now(), method="Web form", actor=decider)
     outbox.deliver()
@@ -293,3 +294,20 @@ def test_a_stopped_scheduler_shows_on_every_page_even_with_no_mail(lead, browser
     page = browser_of(lead).get(reverse("register:flows")).text
     assert "The scheduler is not running" in page
     assert "Mail is not set up" in page
+
+
+def test_an_unanswered_reminder_is_repeated_until_it_is_answered(clock, incident, decider, mail):
+    reminded_at = []
+    for hour in range(26):
+        remind()
+        reminded_at += [hour] * (len(to("decider", mail)) - len(reminded_at))
+        if hour == 9:
+            reminding.acknowledge(incident, Responsibility.DECIDE, actor=decider)
+        clock.shift(HOUR)
+    assert reminded_at == [0, 4, 8, 24]
+
+
+def test_an_undecided_incident_reminds_even_when_its_duties_are_done(incident, decider, mail):
+    assess(incident, decider, Risk.UNLIKELY)
+    remind()
+    assert ["Decide whether" in message.subject for message in mail] == [True]

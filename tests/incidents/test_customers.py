@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from core.errors import Refused
 from core.models import Message
-from incidents.actions import data_sets, facts, findings, opening
+from incidents.actions import data_sets, duties, facts, findings, opening
+from incidents.actions.reminding import running_for
 from incidents.letters import mailing
 from incidents.letters.kinds import KINDS
 from incidents.letters.names import Names
@@ -26,6 +27,7 @@ from tests.incidents.work import (
     confirm_breach,
     count,
     duty,
+    file,
     open_keys,
     to_customers,
     url,
@@ -169,11 +171,20 @@ def test_a_notice_never_names_another_customer(incident, lead, browser_of, words
         ("Acme's staff", {"Acme"}),
         ("Larkhost leaked", set()),
         ("MULLER & Sohn", {"Müller & Sohn KG"}),
-        ("昨日、山田商事から", {"山田商事"}),
+        ("昨日、山田商事から", {"株式会社山田商事"}),
+        ("Cedar Group's data", {"The Cedar Group Inc."}),
     ],
 )
 def test_names_are_found_as_people_write_them(text, expected):
-    customers = ["Box Inc.", "Acme", "Acme Labs", "Larkhost Ltd", "Müller & Sohn KG", "山田商事"]
+    customers = [
+        "Box Inc.",
+        "Acme",
+        "Acme Labs",
+        "Larkhost Ltd",
+        "Müller & Sohn KG",
+        "株式会社山田商事",
+        "The Cedar Group Inc.",
+    ]
     assert Names({name: name for name in customers}, ["Larkhost"]).within(text) == expected
 
 
@@ -208,7 +219,8 @@ def test_a_refused_or_missing_address_leaves_that_customer_s_duty_open(
 
     assert [name for name, one in theirs(incident).items() if one.is_open] == ["Birch", "Elm"]
     assert "550 No such mailbox" in browser_of(lead).get(url("duties", incident)).text
-    assert Message.objects.filter(state="refused").count() == 1
+    assert "That have failed: 1" in browser_of(lead).get(incident.get_absolute_url()).text
+    assert running_for(incident).filter(task__contains="was refused")
 
 
 def test_a_reminder_goes_before_any_number_of_letters(incident, lead, mail, browser_of):
@@ -216,3 +228,67 @@ def test_a_reminder_goes_before_any_number_of_letters(incident, lead, mail, brow
     count(incident, lead, {"FR": 1})
     remind()
     assert mail[0].to == [lead.email]
+
+
+def test_a_customer_hears_only_of_its_own_features_data(incident, lead):
+    load("Clinic,Larkhost,,wren-2.1,Health data,Patients,Processor,2026-01-05,,")
+    wording = KINDS["customer"].wording
+    notices = mailing.prepare(incident, list(theirs(incident).values())[:2], wording).notices
+    assert ["Patients" in one.letter.plain and "Health data" in one.letter.plain for one in notices] == [
+        False,
+        True,
+    ]
+
+
+def test_the_first_word_of_a_name_gives_a_warning(incident, lead, browser_of):
+    load_customers("Żabka Polska Sp. z o.o.,,Spam,,,", header=CUSTOMER_HEADER)
+    facts.change_facts(incident, {"description": "Zabka noticed it."}, actor=lead)
+    assert "does not mean them: Żabka Polska" in submit(browser_of(lead), url("mailing", incident)).text
+
+
+def test_a_waiting_notice_can_be_replaced_or_stopped(incident, lead, mail, browser_of):
+    browser, alder = browser_of(lead), theirs(incident)["Alder"]
+    approve(browser, incident)
+    assert "that are waiting: 3" in browser.get(incident.get_absolute_url()).text
+    approve(browser, incident, duties=[alder.pk], text="Better words")
+    assert Message.objects.filter(letter__isnull=False, state="waiting").count() == 3
+    browser.post(url("stop_notices", incident))
+    remind()
+    assert not to_customers(mail)
+
+
+def test_after_not_a_breach_those_who_were_told_are_owed_a_correction(incident, lead, mail, browser_of):
+    approve(browser_of(lead), incident)
+    file(incident, lead, theirs(incident)["Alder"].key, method="Telephone")
+    findings.decide_not_a_breach(incident, reason="The provider was wrong", actor=lead)
+    remind()
+    assert not to_customers(mail)
+    assert [one.title for one in incident.duties.open()] == ["Follow-up: Alder Ltd"]
+
+
+def test_naming_a_customer_undoes_its_dismissal(incident, lead):
+    alder = theirs(incident)["Alder"]
+    duties.decide_not_required([alder], reason="Not involved", actor=lead)
+    data_sets.name_customers(alder.data_set, [alder.customer], actor=lead)
+    assert theirs(incident)["Alder"].is_open
+
+
+def test_only_a_lead_may_put_off_a_clock_that_counts_from_the_breach(incident, lead, contributor):
+    load_customers("Alder Ltd,,Drafts,72 hours,Occurrence,", header=CUSTOMER_HEADER)
+    opening.set_members(incident, [contributor], actor=lead)
+    assert theirs(incident)["Alder"].is_late
+    later = {"began": date(2026, 3, 5), "ended": None}
+    with pytest.raises(Refused, match="would put off the duty to Alder"):
+        facts.change_facts(incident, later, actor=contributor)
+    facts.change_facts(incident, later, actor=lead)
+    assert "puts off the duty" in incident.decisions.last().reason
+
+
+def test_a_closed_incident_warns_of_a_customer_recorded_since(clock, lead, browser_of):
+    load(REGISTER[0])
+    incident = opening.open_from_notice(ingest(), actor=lead)
+    confirm_breach(incident, lead)
+    file(incident, lead, "customers")
+    findings.close(incident, reason="Done", actor=lead)
+    load_customers(CUSTOMERS[0], header=CUSTOMER_HEADER)
+    assert "perhaps affected: Alder Ltd" in browser_of(lead).get(incident.get_absolute_url()).text

@@ -63,6 +63,7 @@ def test_each_state_s_letter_says_only_what_it_may(letter):
     )
     assert not any(word in massachusetts for word in ("laptop", "Laptop", " 43 ", "695"))
     assert "police report" in massachusetts
+    assert "[To complete: If a Social Security number was exposed, offer at least 18 months" in massachusetts
     assert (STORY in illinois, " 29 " in illinois, "695" in illinois) == (True, False, False)
     assert "Number of people affected: 695" in rhode_island
     assert "Number in your jurisdiction: 43" in words(letter("us_ma.regulator"))
@@ -156,3 +157,8 @@ def test_a_large_file_is_made_by_the_worker(incident, lead, browser_of, monkeypa
     job_page = browser.get(url("file", incident, "xlsx")).url
     jobs.run_waiting()
     assert STORY in [cell.value for cell in cells(browser.get(f"{job_page}output/"))]
+
+
+def test_a_character_that_xml_forbids_does_not_break_a_letter(incident, lead, browser_of, letter):
+    submit(browser_of(lead), url("facts", incident), description="Stolen\uffff\ufffe today")
+    assert "Stolen today" in words(letter("eu_gdpr.people"))

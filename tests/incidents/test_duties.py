@@ -110,6 +110,7 @@ def test_a_reopened_duty_reminds_again(incident, lead, mail):
 
 
 def test_a_filing_before_the_assessment_leaves_a_reminder_to_assess(incident, lead, mail):
+    confirm_breach(incident, lead)
     for key in ("eu_gdpr.authority", "customers"):
         file(incident, lead, key)
     remind()

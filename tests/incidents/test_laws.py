@@ -9,9 +9,23 @@ from core.errors import Refused
 from incidents.actions import data_sets, duties, findings, opening
 from incidents.actions.reminding import running_for
 from incidents.models import StandingDuty
-from incidents.risk.advice import Risk
+from incidents.reports.draft import Draft
+from incidents.risk.advice import Risk, advise
+from incidents.risk.facts import Facts
 from tests.helpers import submit
-from tests.incidents.work import DAY, HOUR, assess, breach, count, duty, file, open_keys, set_entity, url
+from tests.incidents.work import (
+    DAY,
+    HOUR,
+    assess,
+    breach,
+    confirm_breach,
+    count,
+    duty,
+    file,
+    open_keys,
+    set_entity,
+    url,
+)
 
 pytestmark = pytest.mark.usefixtures("clock")
 EU, UK = "eu_gdpr.authority", "uk_gdpr.authority"
@@ -229,3 +243,96 @@ def test_duties_of_our_own_have_clocks_like_any_other(lead, browser_of):
         ("The PDPC", "PDPA s. 26D", 9),
     ]
     assert running_for(incident).count() == 3
+
+
+def test_a_duty_dismissed_as_merely_possible_comes_back_when_it_is_certain(lead):
+    set_entity(lead, regimes=["sec_8k"])
+    incident, keys = breach(lead, {"US-TX": None}), {"us_tx.regulator", "sec.form_8k_item_1_05"}
+    duties.decide_not_required([duty(incident, key) for key in keys], reason="Too small", actor=lead)
+    count(incident, lead, {"US-TX": 9000})
+    findings.set_events(
+        incident, {"materiality_determined_at": timezone.now()}, reason="The board", actor=lead
+    )
+    assert keys <= open_keys(incident)
+
+    duties.decide_not_required([duty(incident, "us_tx.regulator")], reason="An exemption", actor=lead)
+    count(incident, lead, {"US-TX": 8000})
+    assert "us_tx.regulator" not in open_keys(incident)
+
+
+def test_more_people_undo_an_assessment_but_sharing_out_a_total_does_not(lead):
+    incident = breach(lead, {"": 3})
+    assess(incident, lead, Risk.UNLIKELY)
+    count(incident, lead, {"DE": 2, "FR": 1})
+    assert not open_keys(incident)
+    count(incident, lead, {"DE": 50_000})
+    assert open_keys(incident) == {EU}
+
+
+def test_more_data_never_closes_a_duty_and_ends_what_was_excused(clock, lead):
+    incident = breach(lead, {"DE": 300, "US-CA": 900})
+    assess(incident, lead, Risk.HIGH, {"is_unreadable": True})
+    target = duty(incident, "eu_gdpr.people").target_at
+    assert "us_ca.individuals" not in open_keys(incident)
+    clock.shift(5 * DAY)
+    assert not count(incident, lead, {"DE": 300, "US-CA": 900}, categories=["Name", "SSN", "Health data"])
+    assert {"eu_gdpr.people", "us_ca.individuals"} <= open_keys(incident)
+
+    assess(incident, lead, Risk.HIGH)
+    assert duty(incident, "eu_gdpr.people").target_at == target
+
+
+def test_more_people_than_were_told_are_owed_a_follow_up(lead):
+    incident = breach(lead, {"DE": 10, "US-CA": 10, "US-CO": 10})
+    assess(incident, lead, Risk.HIGH)
+    duties.record_filing(incident.duties.open(), filed_at=timezone.now(), method="Post", actor=lead)
+    count(incident, lead, {"DE": 40_000, "US-CA": 400, "US-CO": 10})
+    assert open_keys(incident) == {EU, "eu_gdpr.people", "us_ca.individuals"}
+    assert {one.key: one.text for one in Draft.of(duty(incident)).answers}["subjects_told"].startswith(
+        "In part"
+    )
+
+
+@pytest.mark.parametrize("is_later", [True, False])
+def test_added_scope_is_neither_assessed_nor_counted(lead, is_later):
+    incident = breach(lead, {"US-CA": 100})
+    assess(incident, lead, Risk.UNLIKELY)
+    scope = {"legal_entity": incident.legal_entity, "role": "controller", "reason": "A second database"}
+    data_sets.add_scope(incident, **scope, aware_at=timezone.now() if is_later else None, actor=lead)
+    assert {EU, "us_ca.regulator?"} <= open_keys(incident)
+
+
+def test_further_scope_cannot_have_been_known_before_the_clock_that_it_leaves_running(clock, lead):
+    incident = breach(lead)
+    scope = {"legal_entity": incident.legal_entity, "role": "controller", "reason": "More"}
+    with pytest.raises(Refused, match="Correct that time of awareness first"):
+        data_sets.add_scope(incident, **scope, aware_at=timezone.now() - HOUR, actor=lead)
+
+
+def test_a_breach_confirmed_after_all_counts_every_duty_from_its_awareness(clock, lead):
+    incident, aware_at = breach(lead), timezone.now()
+    findings.decide_not_a_breach(incident, reason="Test data", actor=lead)
+    clock.shift(2 * DAY)
+    scope = {"legal_entity": incident.legal_entity, "role": "controller", "reason": "More"}
+    data_sets.add_scope(incident, **scope, aware_at=timezone.now(), actor=lead)
+    confirm_breach(incident, lead, aware_at)
+    count(incident, lead, {"GB": 100})
+    assert {one.due_at for one in incident.duties.open()} == {aware_at + 72 * HOUR}
+
+
+def test_a_national_total_counts_people_wherever_they_live(lead):
+    set_entity(lead, regimes=["hipaa"])
+    assert "hipaa.hhs" in open_keys(
+        breach(lead, {"US-AZ": 400, "MX": 300}, categories=["Name", "Health data"])
+    )
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        {"kinds": ["availability"], "recipients": "public", "was_restored_in_time": True},
+        {"kinds": ["confidentiality"], "recipients": "few_known", "is_recipient_trusted": True},
+    ],
+)
+def test_special_data_that_others_have_seen_is_never_advised_as_harmless(answers):
+    assert advise(Facts.from_answers({**answers, "sensitivity": 4})).notify_authority

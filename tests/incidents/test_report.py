@@ -5,6 +5,7 @@ import re
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.urls import reverse
 from django.utils import timezone
 from pypdf import PdfReader
 
@@ -158,6 +159,9 @@ def test_a_report_that_was_filed_can_be_withdrawn_with_a_reason(incident, lead, 
     submit(browser, address, withdrawal_reason="It was test data")
     assert "It was test data" in browser.get(incident.reports.get().get_absolute_url()).text
     assert duty(incident).is_open, "the withdrawal must still be filed"
+    submit(browser, url("filing", incident, duty(incident).pk), method="Web form")
+    assert not incident.duties.open()
+    assert "Withdrawal, 6 Mar" in browser.get(reverse("incidents:register", args=["pdf"])).text
 
 
 def test_the_answers_to_copy_are_those_of_the_report_that_awaits_filing(
@@ -217,3 +221,13 @@ def test_a_draft_follows_a_law_set_late_and_says_when_nothing_is_owed(incident, 
     page = draft_page(incident, tmp_path)
     assert "Article 33(1) UK GDPR" in page
     assert "records no open duty" in page
+
+
+def test_a_report_issued_in_time_and_filed_late_asks_for_reasons(
+    clock, incident, lead, browser_of, monkeypatch
+):
+    monkeypatch.setattr(pdf, "is_available", lambda: False)
+    issue_report(duty(incident), actor=lead)
+    clock.shift(76 * HOUR)
+    for page in ("answers", "filing"):
+        assert "The time has run out" in browser_of(lead).get(url(page, incident, duty(incident).pk)).text

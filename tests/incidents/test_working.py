@@ -134,7 +134,7 @@ def test_closing_needs_every_duty_settled_and_the_risk_on_record(clock, lead):
         count(incident, lead, {"GB": 5})
     findings.reopen(incident, reason="People in the UK too", actor=lead)
     count(incident, lead, {"GB": 5})
-    assert open_keys(incident) == {"uk_gdpr.authority?"}
+    assert open_keys(incident) == {"eu_gdpr.authority", "uk_gdpr.authority?"}
 
 
 def test_numbers_come_from_the_register_and_a_correction_outlasts_its_changes(clock, lead):
