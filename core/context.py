@@ -16,4 +16,5 @@ def installation(request: HttpRequest) -> dict[str, Any]:
         "can": {permission.name.lower(): may(user, permission) for permission in Permission},
         "is_demo": settings.DEMO,
         "reminder_problem": health.reminder_problem,
+        "is_reminding": health.is_reminding,
     }

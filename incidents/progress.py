@@ -50,13 +50,14 @@ class Progress:
             Step.DECIDE: incident.is_decided,
             Step.NOTIFY: is_notified,
             Step.FOLLOW_UP: is_notified and not self.open,
-            Step.CLOSE: False,
+            Step.CLOSE: bool(incident.closed_at),
         }
         undone = {task.step for task in self.tasks if not task.done_at}
-        return [
-            (step, bool(incident.closed_at) or (reached.get(step, True) and step not in undone))
-            for step in Step
-        ]
+        return [(step, reached.get(step, True) and step not in undone) for step in Step]
+
+    @property
+    def containment(self) -> list[Task]:
+        return [task for task in self.tasks if task.step == Step.CONTAIN and not task.done_at]
 
     @cached_property
     def next(self) -> NextStep | None:
@@ -150,7 +151,7 @@ class Progress:
             ]
             return NextStep(step, _("Customers must be told, and it is not known which."), links)
         if not (duty.is_to_authority and duty.key):
-            explanation = _("The earliest open duty is to: %s.") % duty.title
+            explanation = _("Next: %s.") % duty.title
             return NextStep(
                 step, explanation, [self._link(_("Open this duty"), "duty", duty.pk, needs_lead=False)]
             )

@@ -11,6 +11,7 @@ from core.access import Permission
 from core.actions import channels
 from core.channel_forms import ChannelForm
 from core.errors import Refused
+from core.forms import Form
 from core.models import Channel, Message
 from core.views.base import ActionPage, Button, Guarded, Page
 
@@ -21,7 +22,7 @@ class OnChannel(Guarded):
     permission = Permission.ADMINISTER
 
     def load(self) -> None:
-        self.subject = self.channel.get_kind_display()
+        self.subject = self.channel.name or self.channel.get_kind_display()
 
     @cached_property
     def channel(self) -> Channel:
@@ -74,8 +75,12 @@ class TestChannel(OnChannel, Button):
         messages.success(self.request, _("A test is queued. The log below shows how it went."))
 
 
-class RemoveChannel(OnChannel, Button):
-    def perform(self) -> str:
+class RemoveChannel(OnChannel, ActionPage[Form]):
+    form_class = Form
+    title = submit_label = _("Remove the channel")
+    intro = _("Its address is erased, and it gets nothing more.")
+    done_message = _("The channel is removed.")
+
+    def perform(self, form: Form) -> str:
         channels.remove_channel(self.channel, actor=self.user)
-        messages.success(self.request, _("The channel is removed."))
         return reverse("settings")

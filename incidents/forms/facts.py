@@ -12,19 +12,28 @@ from incidents.reports.questions import QUESTIONS, SECTIONS, Question
 class FactsForm(RecordForm):
     title = field_for(Incident, "title")
     description = field_for(
-        Incident, "description", help_text=_("Reports and letters quote it. Name no person and no customer.")
+        Incident,
+        "description",
+        help_text=_("Reports and customers' notices quote it. Name no person and no customer."),
+    )
+    plain_description = field_for(
+        Incident,
+        "plain_description",
+        help_text=_("For letters to people who have never heard of the provider."),
     )
     kinds = ChecksField(label=_("Kind of breach"), choices=Incident.Kind.choices)
     began = MomentField(label=_("Breach began"), required=False, time_optional=True)
     ended = MomentField(label=_("Breach ended"), required=False, time_optional=True)
     provider_knew = MomentField(label=_("Provider knew"), required=False, time_optional=True)
     published = MomentField(label=_("Notice published"), required=False, time_optional=True)
-    consequences = field_for(Incident, "consequences")
-    measures = field_for(Incident, "measures", help_text=_("Include what lessens the harm."))
+    consequences = field_for(Incident, "consequences", help_text=_("For the people whose data we control."))
+    measures = field_for(
+        Incident, "measures", help_text=_("Include what lessens the harm. Every letter quotes it.")
+    )
     advice = field_for(Incident, "advice", help_text=_("For letters to them, such as to change a password."))
     delay_reason = field_for(Incident, "delay_reason", help_text=_("Needed only after the 72 hours."))
     sections = {
-        _("Nature of the breach"): ("title", "description", "kinds"),
+        _("Nature of the breach"): ("title", "description", "plain_description", "kinds"),
         _("When"): ("began", "ended", "provider_knew", "published"),
         _("Consequences and measures"): ("consequences", "measures", "advice", "delay_reason"),
     }

@@ -1,3 +1,4 @@
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from django import forms
@@ -97,6 +98,15 @@ class FactorsForm(Form):
     def answers(self) -> dict[str, Any]:
         given = getattr(self, "cleaned_data", self.initial)
         return {name: given.get(name) for name in FactorsForm.base_fields}
+
+
+def answers_in_words(answers: Mapping[str, Any]) -> Iterator[str]:
+    for name, field in FactorsForm.base_fields.items():
+        choices = {str(value): label for value, label in getattr(field, "choices", ())}
+        given = answers.get(name)
+        values = given if isinstance(given, list) else [] if given in (None, "") else [given]
+        words = "; ".join(str(choices.get(str(value), value)) for value in values)
+        yield f"{str(field.label).removesuffix('?')}: {words or NOT_KNOWN}"
 
 
 class AssessmentForm(FactorsForm, ScopeSeen):

@@ -20,6 +20,7 @@ from incidents.letters.wording import Block, Composed
 from incidents.models import DataSet, Duty, Incident
 from incidents.owing.reckoning import Reckoning
 from incidents.rules.facts import place_of_state
+from incidents.suggestions import suggested_facts
 from register.models import Contact, Customer
 
 
@@ -34,13 +35,15 @@ def values_for(duty: Duty) -> dict[str, str]:
 
     began, ended = day(incident.began), day(incident.ended)
     period = _("%(began)s to %(ended)s") % {"began": began, "ended": ended}
-    residents = next((one.people_in_words for one in data.counts if one.place == state), "")
+    residents = next((str(one) for one in data.counts if one.place == state), "")
+    is_generated = incident.description == suggested_facts(incident.current_exposures())["description"]
     return {
         "organisation": entity.name,
         "contact": ", ".join(filter(None, [entity.dpo_name, entity.dpo_email, entity.dpo_phone])),
         "reference": incident.reference,
         "data": "; ".join(data.categories),
         "what_happened": incident.description,
+        "in_plain_words": incident.plain_description or ("" if is_generated else incident.description),
         "when": period if began and ended and began != ended else began,
         "discovered": day(incident.discovered_at or min(incident.received_at, incident.clock_starts_at)),
         "consequences": incident.consequences,
@@ -48,8 +51,10 @@ def values_for(duty: Duty) -> dict[str, str]:
         "advice": incident.advice,
         "people": "; ".join(data.people),
         "number_of_people": data.people_count.lower(),
-        "number_of_residents": (residents if state else data.people_count).lower(),
-        "recipient": duty.recipient_name,
+        "numbers": "; ".join(filter(None, [data.people_count, residents])),
+        "recipient": f"{duty.rule.recipient_name} ({duty.rule.law_name})"
+        if duty.rule and duty.rule.recipient_name
+        else duty.recipient_name,
         "features": "",
     }
 
@@ -125,8 +130,7 @@ class Letter:
     @property
     def additions(self) -> tuple[str, ...]:
         """What its state requires, and no template can know."""
-        rule = self.duty.rule
-        return rule.letter_adds if rule and self.duty.recipient == Duty.Recipient.PEOPLE else ()
+        return self.duty.rule.letter_adds if self.duty.rule else ()
 
     @property
     def gaps(self) -> list[str]:
@@ -134,8 +138,7 @@ class Letter:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        rule = self.duty.rule
-        return rule.letter_notes if rule and not self.duty.is_to_customers else ()
+        return self.duty.rule.letter_notes if self.duty.rule else ()
 
     @property
     def day(self) -> str:
@@ -167,6 +170,9 @@ class Letter:
             sender=entity.name,
             address=entity.address,
             day=self.day,
+            addressee=_("[To complete: name and address]")
+            if self.duty.recipient == Duty.Recipient.PEOPLE
+            else "",
             is_american=self.is_american,
             banner=_("DRILL. This is made up: nothing has happened.") if self.duty.incident.is_drill else "",
         )

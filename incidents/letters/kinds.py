@@ -16,6 +16,7 @@ PLACEHOLDERS = {
     "reference": _("The incident's reference"),
     "data": _("The categories of data"),
     "what_happened": _("What happened"),
+    "in_plain_words": _("What happened, in plain words"),
     "when": _("When the breach began and ended"),
     "discovered": _("The day we first heard"),
     "consequences": _("The likely consequences"),
@@ -23,7 +24,7 @@ PLACEHOLDERS = {
     "advice": _("What people can do"),
     "people": _("The categories of people"),
     "number_of_people": _("How many people in all"),
-    "number_of_residents": _("How many people in the recipient's state"),
+    "numbers": _("How many people in all, and in the recipient's state"),
     "recipient": _("The recipient's name"),
     "features": _("The features at risk that the customer used"),
 }
@@ -31,6 +32,7 @@ _SAFE_ANYWHERE = ("organisation", "contact", "reference", "data")
 _DESCRIBING = (
     *_SAFE_ANYWHERE,
     "what_happened",
+    "in_plain_words",
     "when",
     "discovered",
     "consequences",
@@ -38,7 +40,7 @@ _DESCRIBING = (
     "advice",
     "people",
 )
-_COUNTING = (*_DESCRIBING, "number_of_people", "number_of_residents")
+_COUNTING = (*_DESCRIBING, "number_of_people", "numbers")
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,33 @@
-"""A letter as a Word file, to edit or to merge with addresses."""
+"""A letter as a Word file, with its gaps highlighted."""
 
 import io
+import re
 
 from incidents.letters.wording import Composed
 
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+_BRACKETED = re.compile(r"(\[[^][]*\])")
 _MILLIMETRES = {"A4": (210, 297), "Letter": (215.9, 279.4)}
 
 
 def write(
-    letter: Composed, *, sender: str, address: str, day: str, is_american: bool, banner: str = ""
+    letter: Composed,
+    *,
+    sender: str,
+    address: str,
+    day: str,
+    addressee: str,
+    is_american: bool,
+    banner: str = "",
 ) -> bytes:
     from docx import Document  # Slow to import, and seldom needed.
+    from docx.enum.text import WD_COLOR_INDEX
     from docx.shared import Mm, Pt, RGBColor
+
+    def add(text: str, style: str | None = None) -> None:
+        paragraph = document.add_paragraph(style=style)
+        for number, part in enumerate(_BRACKETED.split(text)):
+            paragraph.add_run(part).font.highlight_color = WD_COLOR_INDEX.YELLOW if number % 2 else None
 
     document = Document()
     page, properties = document.sections[0], document.core_properties
@@ -29,9 +44,11 @@ def write(
     letterhead.add_run(sender).bold = True
     letterhead.add_run(f"\n{address}" if address else "")
     document.add_paragraph(day)
+    if addressee:
+        add(addressee)
     document.add_heading(letter.subject, level=1)
     for block in letter.blocks:
-        document.add_paragraph(block.text, style="Heading 2" if block.is_heading else None)
+        add(block.text, "Heading 2" if block.is_heading else None)
     with io.BytesIO() as output:
         document.save(output)
         return output.getvalue()

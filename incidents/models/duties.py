@@ -26,7 +26,7 @@ class Duty(models.Model):
         PEOPLE = "people", _("Tell the people affected")
         CUSTOMERS = "customers", _("Tell the affected customers")
         REGULATOR = "regulator", _("Notify a regulator")
-        OTHER = "other", _("Give another notice")
+        OTHER = "other", _("Notify another party")
 
     class State(models.TextChoices):
         OPEN = "open", _("Open")
@@ -98,7 +98,7 @@ class Duty(models.Model):
         return reverse("incidents:duty", args=[self.incident_id, self.pk])
 
     def derive_search_text(self) -> str:
-        return name_key(self.recipient_name)
+        return name_key(f"{self.recipient_name} {self.filing_reference}")
 
     @classmethod
     def responsibility_for(cls, recipient: str) -> Responsibility:

@@ -72,6 +72,7 @@ class Incident(Editable):
 
     # Blank is "not yet known".
     description = models.TextField(_("what happened"), blank=True)
+    plain_description = models.TextField(_("what happened, in plain words"), blank=True)
     kinds = models.JSONField(default=list)
     consequences = models.TextField(_("likely consequences"), blank=True)
     measures = models.TextField(_("measures taken or proposed"), blank=True)

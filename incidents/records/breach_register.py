@@ -6,9 +6,8 @@ from datetime import tzinfo
 from django.db.models import Prefetch, QuerySet
 from django.utils.translation import gettext as _
 
-from core.times import show_in_full
 from incidents.models import DataSet, Decision, Duty, Incident
-from incidents.records.parts import Part, exemption_of, outcome_of, part_of
+from incidents.records.parts import Part, exemption_of, in_words, outcome_of, part_of
 
 
 def registered() -> QuerySet[Incident]:
@@ -33,31 +32,30 @@ def parts_of(zone: tzinfo) -> list[Part]:
 
 def _records(incident: Incident, zone: tzinfo) -> Iterator[dict[str, object]]:
     unknown, decisions = _("Not known"), list(incident.decisions.all())
+    current = {one.amendment_id: one for one in decisions}
     awareness = tuple(
-        " ".join(
-            filter(None, [one.about and f"{one.about}:", show_in_full(one.moment, zone) + ".", one.reason])
-        )
-        for one in reversed(decisions)
-        if one.moment
+        _awareness(one, zone, is_superseded=one != current[one.amendment_id]) for one in reversed(decisions)
     )
     for data in incident.data_sets.all() or [DataSet(legal_entity=incident.legal_entity)]:
         duties, assessment = list(data.duties.all()) if data.pk else [], data.assessment
         yield {
-            _("Incident"): str(incident),
+            _("Incident"): f"{incident} ({data.role})" if data.role else incident,
             _("Legal entity"): data.legal_entity,
             _("Our role"): data.role.capitalize(),
             _("Finding"): incident.get_finding_display(),
             _("Began"): incident.began or unknown,
             _("Ended"): incident.ended or unknown,
             _("First heard"): incident.received_at,
-            _("Aware, the latest record first"): awareness,
+            _("Aware"): awareness,
             _("Facts"): incident.description or unknown,
             _("Kind of breach"): [Incident.Kind(kind).label for kind in incident.kinds],
             _("People"): data.people or unknown,
             _("Number of people"): data.people_count or unknown,
             _("Data"): data.categories or unknown,
             _("Number of records"): data.record_count or unknown,
-            _("Effects"): incident.consequences or unknown,
+            _("Effects"): _("For our customers to assess")
+            if data.role == data.Role.PROCESSOR
+            else incident.consequences or unknown,
             _("Remedial action"): (incident.measures or unknown, incident.answers.get("measures_future")),
             _("Risk"): assessment or (_("Not yet assessed") if data.is_ours else ""),
             _("Reasoning"): assessment
@@ -73,6 +71,12 @@ def _records(incident: Incident, zone: tzinfo) -> Iterator[dict[str, object]]:
             ),
             _("Closed"): incident.closed_at or _("Still open"),
         }
+
+
+def _awareness(decision: Decision, zone: tzinfo, *, is_superseded: bool) -> str:
+    scope = _("Of %s:") % decision.about if decision.about else ""
+    earlier = _("Recorded earlier as") if is_superseded else ""
+    return " ".join(filter(None, [scope, earlier, f"{in_words(decision.moment, zone)}.", decision.reason]))
 
 
 def _told(duties: list[Duty], recipient: str, zone: tzinfo) -> tuple[str, ...]:

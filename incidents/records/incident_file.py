@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from core.models import Letter, Message
 from core.times import show, show_in_full
+from incidents.forms.risk import answers_in_words
 from incidents.models import Assessment, CustomerNotice, Decision, Duty, Incident
 from incidents.owing.reckoning import Reckoning
 from incidents.promises import promises_to
@@ -102,6 +103,7 @@ def _data(reckoning: Reckoning) -> Records:
 
 
 def _risk(incident: Incident) -> Records:
+    key = _("Numbers in brackets are paragraphs of the EDPB's Guidelines 9/2022.")
     for one in Assessment.objects.filter(data_set__incident=incident).select_related(
         "data_set__legal_entity"
     ):
@@ -112,14 +114,21 @@ def _risk(incident: Incident) -> Records:
             _("Decided"): (one.decided_by, one.decided_at),
             _("Reasoning"): one.reasoning,
             _("Exemption"): exemption_of(one),
-            _("The advice was"): (one.get_advised_display(), *one.advice_reasons),
+            _("The answers were"): tuple(answers_in_words(one.answers)),
+            _("The advice was"): (one.get_advised_display(), *one.advice_reasons, key),
             _("ENISA score"): one.enisa_score,
         }
 
 
 def _due(duty: Duty, zone: tzinfo) -> str:
     due = duty.due_on or duty.due_at
-    return show_in_full(due, zone) if due else _("Without undue delay")
+    if not due:
+        return _("Without undue delay")
+    return (
+        _("%s, counted provisionally") % show_in_full(due, zone)
+        if duty.is_provisional
+        else show_in_full(due, zone)
+    )
 
 
 def _duties(duties: list[Duty], zone: tzinfo) -> Records:
@@ -190,5 +199,5 @@ def _flows(reckoning: Reckoning) -> Records:
             _("Feature"): (flow.feature, ", ".join(filter(None, [flow.provider, flow.service, flow.model]))),
             _("Data"): list(flow.categories),
             _("Our role"): flow.role.capitalize() or _("Not known"),
-            _("Verdict"): line.sent.replace("_", " ").capitalize(),
+            _("Verdict"): (line.sent.replace("_", " ").capitalize(), *line.reasons),
         }

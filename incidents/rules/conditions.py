@@ -40,7 +40,9 @@ def check(rule: Rule, facts: Facts, state: str) -> tuple[Applies, list[str]]:
     if rule.doubt:
         checks.append(Check(Applies.POSSIBLY, rule.doubt))
     weakest = min((one.applies for one in checks), default=Applies.YES)
-    return weakest, [one.reason for one in checks if one.applies == weakest] or ["It has no threshold."]
+    return weakest, [one.reason for one in checks if one.applies == weakest] or [
+        "It applies whatever the numbers and the data."
+    ]
 
 
 def is_at_home(rule: Rule, facts: Facts) -> bool:
@@ -56,7 +58,7 @@ def _territory(rule: Rule, facts: Facts) -> Iterator[Check]:
     if not rule.territory or facts.home is None:
         return
     is_market, countries = rule.territory in facts.markets, countries_under(rule, facts)
-    where = f"People in {some_of(sorted(map(place_name, countries)))} are affected"
+    where = f"People who live there are affected ({some_of(sorted(map(place_name, countries)))})"
     if is_at_home(rule, facts):
         yield Check(Applies.YES, "We are established where this law applies.")
     elif countries and is_market:

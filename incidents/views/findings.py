@@ -116,6 +116,12 @@ class Close(Deciding[forms.ReasonForm]):
     submit_label = _("Close the incident")
     done_message = _("The incident is closed.")
 
+    def load(self) -> None:
+        super().load()
+        if self.is_drill:
+            self.title = self.submit_label = _("End the drill")
+            self.intro = _("Its open duties are closed as not required, and its reminders stop.")
+
     def obstacles(self) -> list[str]:
         return [] if self.is_drill else findings.obstacles_to_closing(self.incident)
 

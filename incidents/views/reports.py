@@ -4,6 +4,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from core import files, jobs, pdf
@@ -66,8 +67,10 @@ class Issue(OnDraft, ActionPage[IssueForm]):
     def form_arguments(self) -> dict[str, Any]:
         return {"draft": self.draft}
 
-    def perform(self, form: IssueForm) -> None:
+    def perform(self, form: IssueForm) -> str:
         issue_report(self.duty, **form.cleaned_data, actor=self.user)
+        to_file = self.incident.duties.open().filter(legal_entity=self.duty.legal_entity, key=self.duty.key)
+        return reverse("incidents:answers", args=[self.incident.pk, to_file.earliest("target_at").pk])
 
 
 class Issued(OnIncident):

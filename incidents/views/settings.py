@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from core.access import Permission
+from core.forms import Form
 from core.views.base import ActionPage, Button, Guarded, Page
 from incidents.actions import duties, mailings, tasks
 from incidents.forms.documents import TemplateForm
@@ -49,8 +50,16 @@ class EditPlaybookTask(OnPlaybookTask, ActionPage[PlaybookTaskForm]):
         tasks.save_playbook_task(self.task, form.values, version=form.version_seen, actor=self.user)
 
 
-class RemovePlaybookTask(OnPlaybookTask, Button):
-    def perform(self) -> None:
+class RemovePlaybookTask(OnPlaybookTask, ActionPage[Form]):
+    form_class = Form
+    title = submit_label = _("Remove the task")
+    intro = _("Incidents that have it already keep it.")
+    done_message = _("The task is removed.")
+
+    def load(self) -> None:
+        self.subject = str(self.task)
+
+    def perform(self, form: Form) -> None:
         tasks.save_playbook_task(self.task, {"is_removed": True}, actor=self.user)
 
 

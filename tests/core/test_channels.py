@@ -144,13 +144,14 @@ def test_an_address_is_kept_secret_and_a_removed_channel_hears_nothing(incident,
     assert not site.requests
 
 
-def test_the_heartbeat_stops_when_reminders_do(clock, add, site, mail):
-    add("heartbeat", site.put("/ping"))
+def test_the_heartbeat_stops_when_reminders_do(clock, add, site, mail, lead, browser_of):
+    channel = add("heartbeat", site.put("/ping"))
     all_alive()
     tasks.send_heartbeats()
     clock.shift(120)
     tasks.send_heartbeats()
     assert site.paths == ["/ping"]
+    assert "withheld" in browser_of(lead).get(channel.get_absolute_url()).text
 
 
 def test_a_calendar_link_shows_only_its_owner_s_deadlines_and_can_be_revoked(incident, lead, contributor):

@@ -9,11 +9,12 @@ from django.urls import reverse
 
 from core import jobs
 from incidents.actions import facts, findings, mailings, notes, opening
+from incidents.letters.composing import Letter
 from incidents.letters.kinds import KINDS
 from incidents.letters.wording import Wording
 from incidents.risk.advice import Risk
 from incidents.views import reports
-from tests.helpers import MARKUP, body, pdf_text, submit
+from tests.helpers import MARKUP, REGISTER, body, ingest, load, pdf_text, submit
 from tests.incidents.work import assess, breach, duty, file, set_entity, url
 
 STORY = "A burglar took a laptop."
@@ -66,7 +67,7 @@ def test_each_state_s_letter_says_only_what_it_may(letter):
     assert "[To complete: If a Social Security number was exposed, offer at least 18 months" in massachusetts
     assert (STORY in illinois, " 29 " in illinois, "695" in illinois) == (True, False, False)
     assert "Number of people affected: 695" in rhode_island
-    assert "Number in your jurisdiction: 43" in words(letter("us_ma.regulator"))
+    assert "695; Massachusetts: 43 people" in words(letter("us_ma.regulator"))
 
 
 def test_the_letter_to_people_marks_what_is_missing_and_prints_any_script(pango, incident, lead, browser_of):
@@ -128,6 +129,7 @@ def test_the_file_holds_everything_but_privileged_notes(pango, incident, lead, b
             "=1+1 is plain",
             "FR-77",
             "California: 611 people",
+            "Who got it: Not known",
             "Keep the logs",
             "株式会社",
         ):
@@ -162,3 +164,10 @@ def test_a_large_file_is_made_by_the_worker(incident, lead, browser_of, monkeypa
 def test_a_character_that_xml_forbids_does_not_break_a_letter(incident, lead, browser_of, letter):
     submit(browser_of(lead), url("facts", incident), description="Stolen\uffff\ufffe today")
     assert "Stolen today" in words(letter("eu_gdpr.people"))
+
+
+def test_people_are_not_sent_the_description_that_the_product_made_up(clock, lead):
+    load(*REGISTER)
+    incident = opening.open_from_notice(ingest(), actor=lead)
+    assess(incident, lead, Risk.HIGH)
+    assert "What happened, in plain words" in Letter(duty(incident, "eu_gdpr.people"), KINDS["people"]).gaps

@@ -93,8 +93,6 @@ def file_with(page, authority, reference):
     press(page, "Issue a report…")
     press(page, "Issue the report")
     address = page.get_by_role("link", name=re.compile(r"-R\d$")).last.evaluate("link => link.href")
-    clock_of(page, authority).get_by_role("link").click()
-    press(page, "Copy the answers")
     page.get_by_role("button", name=re.compile("Copy.*Controller")).click()
     assert page.evaluate("navigator.clipboard.readText()") == "Acme SAS"
     press(page, "Record the filing")
@@ -112,8 +110,7 @@ def send_final_reports(page):
         press(page, "Issue a report…")
         page.get_by_label("Kind of report").select_option("Final report")
         press(page, "Issue the report")
-        clock_of(page, f"Follow-up: {authority}").get_by_role("link").click()
-        press(page, "Record as done")
+        press(page, "Record the filing")
         fill(page, {"How?": "Web form"})
         press(page, "Record it")
     return pdf_text(page.request.get(page.url + "reports/4/").body())
