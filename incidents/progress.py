@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from incidents.models import DataSet, Duty, Incident, Step, Task
+from incidents.reports.draft import Draft
 
 
 class Link(NamedTuple):
@@ -155,8 +156,7 @@ class Progress:
             return NextStep(
                 step, explanation, [self._link(_("Open this duty"), "duty", duty.pk, needs_lead=False)]
             )
-        last = self.incident.reports.filter(legal_entity=duty.legal_entity_id, duty_key=duty.key).last()
-        if last and not last.filings.exists():
+        if last := Draft.of(duty).unfiled:
             explanation = _("Issuing is not filing. Send %(report)s to %(to)s, then record when and how.")
             links = [
                 self._link(_("Record the filing"), "filing", duty.pk),

@@ -20,7 +20,7 @@ from incidents.actions.common import (
     working_on,
 )
 from incidents.actions.reconciling import Widening, reconcile
-from incidents.actions.states import raise_follow_ups, restore_dismissed, set_state
+from incidents.actions.states import follow_growth, restore_dismissed, unsettle
 from incidents.headcounts import Count
 from incidents.models import Amendment, DataSet, Decision, Duty, Incident
 from incidents.owing.customers import UNIDENTIFIED
@@ -29,7 +29,6 @@ from register.models import Customer
 
 CORRECTED = Event("data_set.corrected", _("corrected the facts of"))
 CUSTOMERS_NAMED = Event("data_set.customers_named", _("named the affected customers of"))
-MORE_THAN_TOLD = _("More people or data are now recorded than when they were told.")
 
 
 def add_by_hand(
@@ -42,10 +41,15 @@ def add_by_hand(
 
 
 def correct(
-    data_set: DataSet, values: Mapping[str, Any], *, version: int | None = None, actor: Actor
+    data_set: DataSet,
+    values: Mapping[str, Any],
+    *,
+    scope: Amendment | None = None,
+    version: int | None = None,
+    actor: Actor,
 ) -> list[Duty]:
-    """Returns the duties that a privacy lead's correction has closed."""
-    with working_on(data_set.incident, actor, Permission.CONTRIBUTE) as log:
+    """New duties count from `scope`, if it is given. Returns those that a lead's correction has closed."""
+    with working_on(data_set.incident, actor, Permission.DECIDE if scope else Permission.CONTRIBUTE) as log:
         data_set.refresh_from_db()
         was_doubted = set(data_set.duties.exclude(doubt="").values_list("pk", flat=True))
         has_more_data, grown = _has_more_data(data_set, values), _places_grown(data_set, values)
@@ -57,13 +61,14 @@ def correct(
             {**values, **(filling.reassessing(data_set) if is_more else {})},
             version=version,
         )
-        told = data_set.duties.filter(state=Duty.State.FILED)
-        raise_follow_ups(log, [one for one in told if has_more_data or _concerns(one, grown)], MORE_THAN_TOLD)
+        if is_more:
+            follow_growth(log, data_set, lambda duty: has_more_data or _concerns(duty, grown))
         # What rested on an assessment that has just fallen waits for the next one.
         may_close = may(actor, Permission.DECIDE) and data_set.assessment == assessment
         return reconcile(
             log,
             data_set.incident,
+            widening=Widening(scope, [data_set], repeats_closed=False) if scope else None,
             closes=lambda duty: may_close and duty.data_set_id == data_set.pk and duty.pk not in was_doubted,
         )
 
@@ -78,7 +83,7 @@ def name_customers(data_set: DataSet, customers: Iterable[Customer], *, actor: A
         )
         newest = {duty.customer_id: duty for duty in data_set.duties.filter(is_follow_up=False)}
         theirs = filter(None, (newest.get(customer.pk) for customer in names["added"]))
-        set_state(log, [duty for duty in theirs if duty.state == Duty.State.NOT_REQUIRED], Duty.State.LAPSED)
+        unsettle(log, [duty for duty in theirs if duty.state == Duty.State.NOT_REQUIRED])
         is_lead = may(actor, Permission.DECIDE)
         reconcile(log, data_set.incident, closes=lambda duty: is_lead and duty.key == UNIDENTIFIED)
 
@@ -118,13 +123,13 @@ def add_scope(
             amendment.data_sets.set(reached)
             everyone = set(Customer.objects.values_list("pk", flat=True))
             reconcile(log, incident, widening=Widening(amendment, reached, everyone))
+            log.change(FINDING_CHANGED, incident, {"finding": Incident.Finding.BREACH})
             return reached
         if incident.finding == Incident.Finding.NOT_A_BREACH:
             log.change(FINDING_CHANGED, incident, {"finding": Incident.Finding.UNDECIDED})
         restore_dismissed(log, incident, reached)
-        raise_follow_ups(
-            log, incident.duties.filter(data_set__in=reached, state=Duty.State.FILED), MORE_THAN_TOLD
-        )
+        for data_set in reached:
+            follow_growth(log, data_set)
         reconcile(log, incident)
     return reached
 

@@ -28,6 +28,7 @@ from incidents.actions.reconciling import lapse, reconcile, reconsider
 from incidents.actions.reminding import keep_reminders
 from incidents.actions.states import OWN_TARGET, RAISED, raise_follow_ups, set_state
 from incidents.models import Decision, Duty, Incident, Report, StandingDuty
+from incidents.reports.draft import Draft
 from register.models import NoticeTerm
 
 STANDING_SAVED = Event("standing_duty.saved", _("set the duty to tell"))
@@ -66,10 +67,13 @@ def record_filing(
             filing_method=method,
             filing_reference=reference,
             filed_report=report,
+            **({"is_retraction": report.kind == Report.Kind.WITHDRAWAL} if report else {}),
             receipt=file and add_note(incident, text=_("Receipt: %s") % about, file=file, actor=actor),
         )
         if is_more_to_follow:
             raise_follow_ups(log, duties, _("The last notification said that more would follow."))
+        elif report and Draft.of(duties[0]).has_outgrown(report):
+            raise_follow_ups(log, duties, _("The facts have changed since %s was issued.") % report)
         reconcile(log, incident)
 
 
@@ -104,7 +108,7 @@ def reopen_duty(duty: Duty, *, reason: str, actor: Actor) -> None:
         alike = incident.duties.open().filter(legal_entity=duty.legal_entity, is_follow_up=duty.is_follow_up)
         if duty.is_open or alike.filter(key=duty.key).exclude(key="").exists():
             raise Refused(_("This duty, or a newer one to the same recipient, is already open."))
-        set_state(log, [duty], Duty.State.OPEN)
+        set_state(log, [duty], Duty.State.OPEN, is_retraction=duty.is_retraction and duty.is_follow_up)
         record_decision(log, incident, Decision.Kind.DUTY_REOPENED, about=duty.title, reason=reason)
         reconsider(log, incident, [duty])
         reconcile(log, incident)

@@ -24,7 +24,7 @@ from incidents.actions.common import (
 from incidents.actions.data_sets import add_by_hand
 from incidents.actions.reconciling import reconcile
 from incidents.actions.reminding import keep_reminders
-from incidents.actions.states import hold_back, raise_follow_ups, restore_dismissed, set_state
+from incidents.actions.states import hold_back, raise_follow_ups, restore_dismissed, set_state, told_of
 from incidents.models import Amendment, CustomerNotice, DataSet, Decision, Duty, Incident
 
 AMENDMENT_DATED = Event("amendment.dated", _("set when we became aware of"))
@@ -36,9 +36,9 @@ def confirm_awareness(incident: Incident, *, aware_at: datetime, reason: str, ac
     require_past(aware_at, "aware_at")
     require_reason(reason)
     with working_on(incident, actor, Permission.DECIDE) as log:
-        if incident.amendments.filter(aware_at__lt=aware_at).exists() and incident.duties.open().exists():
-            message = _("We were aware of further scope before then. Correct that time first.")
-            raise Refused(message, field="aware_at")
+        if (latest := latest_awareness(incident)) and aware_at > latest:
+            message = _("We were aware of further scope on %s, so this cannot be later.")
+            raise Refused(message % times.show(latest, timezone.get_current_timezone()), field="aware_at")
         log.change(FINDING_CHANGED, incident, {"finding": Finding.BREACH, "aware_at": aware_at})
         record_decision(log, incident, Decision.Kind.AWARE, reason=reason, moment=aware_at)
         restore_dismissed(log, incident, list(incident.data_sets.all()))
@@ -46,6 +46,11 @@ def confirm_awareness(incident: Incident, *, aware_at: datetime, reason: str, ac
             # A breach that touches no recorded flow is still owed to someone.
             add_by_hand(log, incident, incident.legal_entity, "")
         reconcile(log, incident)
+
+
+def latest_awareness(incident: Incident) -> datetime | None:
+    first: datetime | None = incident.amendments.aggregate(at=Min("aware_at"))["at"]
+    return first
 
 
 def confirm_later_awareness(amendment: Amendment, *, aware_at: datetime, reason: str, actor: Actor) -> None:
@@ -102,11 +107,13 @@ def decide_not_a_breach(
         require_same_scope(incident, scope_seen)
         log.change(FINDING_CHANGED, incident, {"finding": Finding.NOT_A_BREACH})
         record_decision(log, incident, Decision.Kind.NOT_A_BREACH, reason=reason)
-        about_data = incident.duties.open().filter(data_set__isnull=False, is_follow_up=False)
+        about_data = incident.duties.open().filter(data_set__isnull=False, is_retraction=False)
         set_state(log, list(about_data), Duty.State.DISMISSED, closing_reason=reason)
         hold_back(CustomerNotice.objects.filter(duty__incident=incident))
-        told = incident.duties.filter(data_set__isnull=False, state=Duty.State.FILED)
-        raise_follow_ups(log, told, _("They were told of a breach that turned out not to be one."))
+        reason_to_retract = _("They were told of a breach that turned out not to be one.")
+        raise_follow_ups(
+            log, told_of(incident.duties.exclude(data_set=None)), reason_to_retract, retracts=True
+        )
         keep_reminders(log, incident)
 
 

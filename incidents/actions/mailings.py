@@ -7,14 +7,14 @@ from django.utils.translation import gettext_lazy as _
 
 from core import bulk
 from core.access import SYSTEM, Actor, Permission, require
-from core.audit.log import Event, Log, acting
+from core.audit.log import Event, acting
 from core.errors import Conflict, Refused
 from core.models import Letter, Message, User
 from core.reminders.deadlines import retire
 from core.reminders.letters import LetterKind, Words
 from incidents.actions.common import names_of, record_decision, working_on
 from incidents.actions.reminding import keep_reminders
-from incidents.actions.states import hold_back, set_state
+from incidents.actions.states import MORE_THAN_TOLD, hold_back, raise_follow_ups, set_state
 from incidents.letters import mailing
 from incidents.letters.kinds import Kind
 from incidents.letters.wording import Wording
@@ -33,9 +33,19 @@ def _words(letter: Letter) -> Words:
 def _record_as_told(letter: Letter) -> None:
     """A customer is told once a mail server has taken the notice for one of its contacts."""
     with acting(SYSTEM, Permission.CONTRIBUTE) as log:
-        duty = CustomerNotice.objects.select_related("duty__incident").get(pk=letter.about_id).duty
-        if duty.is_open:
-            _file(log, duty.incident, [duty], (_("Email to %s") % letter.address)[:200])
+        notice = CustomerNotice.objects.select_related("duty__incident", "duty__data_set").get(
+            pk=letter.about_id
+        )
+        if (duty := notice.duty).is_open:
+            method = (_("Email to %s") % letter.address)[:200]
+            set_state(log, [duty], Duty.State.FILED, filed_at=timezone.now(), filing_method=method)
+            if (
+                duty.data_set
+                and not duty.is_retraction
+                and {*duty.data_set.categories} - {*notice.categories}
+            ):
+                raise_follow_ups(log, [duty], MORE_THAN_TOLD)
+            keep_reminders(log, duty.incident)
 
 
 def _raise_the_alarm(letter: Letter) -> None:
@@ -67,6 +77,7 @@ def send_notices(
                 duty=one.duty,
                 subject=one.letter.subject,
                 text=one.letter.plain,
+                categories=one.duty.data_set.categories if one.duty.data_set else [],
                 reply_to=one.duty.legal_entity.dpo_email or actor.email,
                 approved_by=actor,
             )
@@ -81,12 +92,8 @@ def send_notices(
         log.create_all(APPROVED, notices)
         record_decision(log, incident, Decision.Kind.APPROVED, about=names_of(one.duty for one in ready))
         if incident.is_drill:
-            _file(
-                log,
-                incident,
-                [one.duty for one in ready if one.duty.is_open],
-                str(_("Drill: nothing was sent")),
-            )
+            pretence = {"filed_at": timezone.now(), "filing_method": str(_("Drill: nothing was sent"))}
+            set_state(log, [one.duty for one in ready if one.duty.is_open], Duty.State.FILED, **pretence)
         else:
             _post(
                 [
@@ -120,8 +127,3 @@ def _post(addressed: Sequence[tuple[CustomerNotice, str]]) -> None:
     bulk.insert(letters)
     bulk.insert([link(customernotice_id=one.about_id, letter_id=one.pk) for one in letters])
     bulk.insert([Message(letter=one, created_at=now, available_at=now) for one in letters])
-
-
-def _file(log: Log, incident: Incident, duties: Sequence[Duty], method: str) -> None:
-    set_state(log, duties, Duty.State.FILED, filed_at=timezone.now(), filing_method=method)
-    keep_reminders(log, incident)

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from core.audit.log import Log
 from incidents.actions.common import FINDING_CHANGED, names_of, record_decision
 from incidents.actions.reminding import keep_reminders
-from incidents.actions.states import RAISED, RECOMPUTED, STATE_CHANGED, change_duties
+from incidents.actions.states import RAISED, RECOMPUTED, STATE_CHANGED, change_duties, follow_growth
 from incidents.models import Amendment, DataSet, Decision, Duty, Incident
 from incidents.owing.claims import Claim
 from incidents.owing.reckoning import Debtor, Reckoning
@@ -24,6 +24,8 @@ class Widening:
     amendment: Amendment
     data_sets: Collection[DataSet]
     customer_ids: Collection[int] = ()
+    repeats_closed: bool = True
+    """Otherwise the scope is known already, and only its first duties to a recipient are news."""
 
     def reaches(self, debtor: Debtor, claim: Claim) -> bool:
         return debtor.data_set in self.data_sets and (
@@ -39,6 +41,9 @@ def reconcile(
     closes: Callable[[Duty], bool] = lambda duty: False,
 ) -> list[Duty]:
     """`closes` picks the duties in doubt that a privacy lead's act has settled. Returns those."""
+    if widening and widening.repeats_closed:
+        for data_set in widening.data_sets:
+            follow_growth(log, data_set, lambda duty: not duty.data_set_id)
     reckoning = Reckoning(incident)
     standing = _standing(incident)
     raised, changes = [], list[tuple[Duty, Mapping[str, object]]]()
@@ -48,6 +53,7 @@ def reconcile(
         for key, claim in reckoning.claims(debtor, clock).items():
             duty = standing.pop((debtor.entity.pk, key), None)
             later = widening.amendment if widening and widening.reaches(debtor, claim) else None
+            later = None if duty and widening and not widening.repeats_closed else later
             if duty and (duty.is_open or (_comes_back(duty, claim) and not (later or is_dismissed))):
                 values = vars(reckoning.claims(debtor, duty.amendment).get(key, claim))
                 changes.append(
@@ -97,9 +103,16 @@ def _comes_back(duty: Duty, claim: Claim) -> bool:
 
 
 def _standing(incident: Incident) -> dict[tuple[int, str], Duty]:
-    """Of each duty that the rules have raised, the open one or else the newest."""
-    duties = incident.duties.filter(is_follow_up=False).exclude(key="").prefetch_related("amendment")
-    return {(duty.legal_entity_id, duty.key): duty for duty in sorted(duties, key=lambda one: one.is_open)}
+    """Of each duty that the rules have raised, the open one or else the newest, unless it was retracted."""
+    standing = {}
+    for duty in sorted(
+        incident.duties.exclude(key="").prefetch_related("amendment"), key=lambda one: one.is_open
+    ):
+        if duty.is_retraction and duty.filed_at:
+            standing.pop((duty.legal_entity_id, duty.key), None)
+        elif not duty.is_follow_up:
+            standing[duty.legal_entity_id, duty.key] = duty
+    return standing
 
 
 def _doubts(reckoning: Reckoning, duties: Sequence[Duty]) -> list[tuple[Duty, Mapping[str, object]]]:

@@ -9,6 +9,7 @@ from core.errors import Refused
 from core.models import User
 from incidents.actions.common import record_decision, require_same_scope, working_on
 from incidents.actions.reconciling import reconcile
+from incidents.actions.states import raise_follow_ups, told_of
 from incidents.models import Assessment, DataSet, Decision, Duty
 from incidents.risk import enisa
 from incidents.risk.advice import Risk, advise
@@ -57,6 +58,9 @@ def record_assessment(
     with working_on(incident, actor, Permission.DECIDE) as log:
         require_same_scope(incident, scope_seen)
         was_doubted = set(data_set.duties.exclude(doubt="").values_list("pk", flat=True))
+        if outcome == Risk.HIGH and not data_set.assessments.filter(outcome=Risk.HIGH).exists():
+            told = told_of(data_set.duties.filter(recipient=Duty.Recipient.AUTHORITY))
+            raise_follow_ups(log, told, _("The risk has since been found to be high."))
         log.create(RECORDED, assessment)
         log.change(ADOPTED, data_set, {"assessment": assessment})
         about = f"{data_set.legal_entity}: {assessment}"

@@ -1,9 +1,9 @@
 """Changing stored duties in bulk. These are parts of other actions."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import timedelta
 
-from django.db.models import QuerySet, prefetch_related_objects
+from django.db.models import Q, QuerySet, prefetch_related_objects
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -16,6 +16,7 @@ from incidents.models import CustomerNotice, DataSet, Duty, Incident
 RAISED = Event("duty.raised", _("raised the duty"))
 RECOMPUTED = Event("duty.recomputed", _("recomputed the duty"))
 STATE_CHANGED = Event("duty.state_changed", _("changed the state of"))
+MORE_THAN_TOLD = _("More people or data are now recorded than when they were told.")
 OWN_TARGET, FOLLOW_UP_TARGET = timedelta(hours=24), timedelta(hours=72)
 _UNFILED = {
     "filed_at": None,
@@ -61,7 +62,12 @@ def hold_back(notices: QuerySet[CustomerNotice]) -> int:
 
 
 def raise_follow_ups(
-    log: Log, duties: Iterable[Duty], reason: object, target: timedelta = FOLLOW_UP_TARGET
+    log: Log,
+    duties: Iterable[Duty],
+    reason: object,
+    target: timedelta = FOLLOW_UP_TARGET,
+    *,
+    retracts: bool = False,
 ) -> None:
     """One for each recipient to whom nothing is owed already."""
     now, by_recipient = timezone.now(), {(one.legal_entity_id, one.key): one for one in duties if one.key}
@@ -73,6 +79,7 @@ def raise_follow_ups(
         Duty(
             incident=incident,
             is_follow_up=True,
+            is_retraction=retracts,
             rule_id=duty.rule_id,
             rule_version=duty.rule_version,
             citation=duty.citation.replace("Article 33(1)", "Article 33(4)"),
@@ -90,6 +97,31 @@ def raise_follow_ups(
     log.create_all(RAISED, follow_ups)
 
 
+def told_of(duties: QuerySet[Duty]) -> list[Duty]:
+    """The last word to each recipient, unless it took everything back."""
+    last = {
+        (one.legal_entity_id, one.key): one for one in duties.filter(state=Duty.State.FILED).order_by("pk")
+    }
+    return [duty for duty in last.values() if not duty.is_retraction]
+
+
+def follow_growth(log: Log, data_set: DataSet, concerns: Callable[[Duty], bool] = lambda duty: True) -> None:
+    """More is at risk than was known. Those who were told hear again, and "not required" no longer stands."""
+    incident = data_set.incident
+    theirs = incident.duties.filter(
+        Q(data_set=data_set) | Q(data_set=None), legal_entity=data_set.legal_entity_id
+    )
+    told = (one for one in told_of(theirs) if one.data_set_id or (one.rule and one.rule.is_kept_updated))
+    raise_follow_ups(log, filter(concerns, told), MORE_THAN_TOLD)
+    excused = theirs.filter(state=Duty.State.NOT_REQUIRED, is_follow_up=False).exclude(key="")
+    unsettle(log, [one for one in excused if concerns(one)])
+
+
+def unsettle(log: Log, duties: Sequence[Duty]) -> None:
+    """Leave it to the facts whether they are owed."""
+    change_duties(log, STATE_CHANGED, [(duty, {"state": Duty.State.LAPSED}) for duty in duties])
+
+
 def restore_dismissed(log: Log, incident: Incident, data_sets: Collection[DataSet]) -> None:
     """It may be a breach after all, so what "not a breach" closed is owed again, on its first clock."""
     duties = list(
@@ -105,6 +137,13 @@ def restore_dismissed(log: Log, incident: Incident, data_sets: Collection[DataSe
         elif not successor.filed_at:
             moved.setdefault(successor, {"amendment": duty.amendment})
     set_state(log, reopened, Duty.State.OPEN)
+    retractions = list(incident.duties.open().filter(is_retraction=True, data_set__in=data_sets))
+    set_state(log, retractions, Duty.State.LAPSED, closing_reason=str(_("It may be a breach after all.")))
+    # A follow-up that the retraction had overtaken is owed once more.
+    unretracted = {(duty.legal_entity_id, duty.key) for duty in retractions}
+    overtaken = incident.duties.filter(is_follow_up=True, state=Duty.State.DISMISSED)
+    last = {(duty.legal_entity_id, duty.key): duty for duty in overtaken}
+    set_state(log, [last[recipient] for recipient in unretracted & last.keys()], Duty.State.OPEN)
     change_duties(log, RECOMPUTED, list(moved.items()))
     from_the_start = {duty.data_set_id for duty in dismissed if not duty.amendment_id}
     incident.data_sets.filter(pk__in=from_the_start).update(amendment=None)

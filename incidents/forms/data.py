@@ -50,12 +50,21 @@ class DataForm(Form):
         help_text=_("Free text can hold any of these. Until this is ticked, US duties stay possible."),
     )
 
-    def __init__(self, *args: Any, record: DataSet, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, record: DataSet, may_decide: bool, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial = {name: getattr(record, name) for name in self.fields if hasattr(record, name)}
         if implied := [str(ELEMENTS[one]) for one in elements_of(record.categories)]:
             self.fields["us_elements"].help_text = _("Its categories already count as: %s.") % "; ".join(
                 implied
+            )
+        if may_decide and (later := record.incident.amendments.filter(data_sets=record)):
+            self.fields["scope"] = forms.ModelChoiceField(
+                later,
+                label=_("Places and data that you add now belong to"),
+                required=False,
+                empty_label=_("What we knew from the start"),
+                initial=None if record.are_places_known else later.last(),
+                help_text=_("Their duties count from when we became aware of that."),
             )
         sent = sum(name.startswith("place_") for name in self.data)
         self.row_count = min(sent or len(record.counts) + SPARE_ROWS, headcounts.MOST_PLACES + SPARE_ROWS)

@@ -52,8 +52,8 @@ class ReportFilingForm(FilingForm):
 
     def __init__(self, *args: Any, draft: Draft, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        unfiled = draft.incident.reports.filter(pk__in=[one.pk for one in draft.issued], filings=None)
-        if latest := unfiled.last():
+        if latest := draft.unfiled:
+            unfiled = draft.incident.reports.filter(pk__in=[one.pk for one in draft.issued], filings=None)
             self.fields["report"] = forms.ModelChoiceField(
                 unfiled,
                 label=_("Report that was filed"),

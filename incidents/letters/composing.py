@@ -130,7 +130,7 @@ class Letter:
     @property
     def additions(self) -> tuple[str, ...]:
         """What its state requires, and no template can know."""
-        return self.duty.rule.letter_adds if self.duty.rule else ()
+        return self.duty.rule.letter_adds if self.duty.rule and not self.duty.is_retraction else ()
 
     @property
     def gaps(self) -> list[str]:

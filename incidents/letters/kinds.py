@@ -94,6 +94,7 @@ KINDS = {
         ),
         Kind("us_rhode_island", _("To residents of Rhode Island"), _COUNTING),
         Kind("regulator", _("To a regulator or another body"), (*_COUNTING, "recipient")),
+        Kind("retraction", _("To take a notice back"), _SAFE_ANYWHERE),
     )
 }
 
@@ -103,6 +104,8 @@ def kind_for(duty: Duty) -> Kind | None:
     rule = duty.rule
     if duty.is_to_authority or duty.key == "us_states":
         return None
+    if duty.is_retraction:
+        return KINDS["retraction"]
     if duty.is_to_customers:
         return KINDS["customer"]
     if duty.recipient != Duty.Recipient.PEOPLE:

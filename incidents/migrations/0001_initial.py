@@ -224,6 +224,12 @@ class Migration(migrations.Migration):
                 ),
                 ("is_follow_up", models.BooleanField(default=False)),
                 (
+                    "is_retraction",
+                    models.BooleanField(
+                        default=False, help_text="Once it is done, they count as never told."
+                    ),
+                ),
+                (
                     "recipient",
                     models.CharField(
                         choices=[
@@ -325,6 +331,12 @@ class Migration(migrations.Migration):
                 ),
                 ("subject", models.TextField()),
                 ("text", models.TextField()),
+                (
+                    "categories",
+                    models.JSONField(
+                        default=list, help_text="The data that was at risk when it was approved."
+                    ),
+                ),
                 ("reply_to", models.EmailField(max_length=254)),
                 ("approved_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (

@@ -61,6 +61,7 @@ class CustomerNotice(models.Model):
     duty = models.ForeignKey(Duty, models.PROTECT, related_name="notices")
     subject = models.TextField()
     text = models.TextField()
+    categories = models.JSONField(default=list, help_text="The data that was at risk when it was approved.")
     reply_to = models.EmailField()
     letters = models.ManyToManyField(Letter, related_name="+")
     approved_by = models.ForeignKey(User, models.PROTECT, related_name="+")

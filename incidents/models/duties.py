@@ -45,6 +45,7 @@ class Duty(models.Model):
         max_length=80, blank=True, help_text="Which duty it is. Blank if a person added it."
     )
     is_follow_up = models.BooleanField(default=False)
+    is_retraction = models.BooleanField(default=False, help_text="Once it is done, they count as never told.")
     recipient = models.CharField(max_length=30, choices=Recipient)
     recipient_name = models.TextField()
     search_text = DerivedKey(method="derive_search_text")
@@ -108,6 +109,8 @@ class Duty(models.Model):
 
     @property
     def title(self) -> str:
+        if self.is_retraction:
+            return _("Retraction: %s") % self.recipient_name
         return _("Follow-up: %s") % self.recipient_name if self.is_follow_up else self.recipient_name
 
     @property

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from core import authorities
 from core.models import LegalEntity
@@ -17,6 +18,7 @@ from incidents.rules.facts import Facts
 from incidents.rules.rule import Audience, Limit, Rule, Unit
 from register.models import Customer, NoticeTerm
 
+UNNAMED = gettext_lazy("Supervisory authority (not yet named)")
 _UNITS: dict[str, Unit] = {
     NoticeTerm.Unit.HOURS: "hours",
     NoticeTerm.Unit.DAYS: "calendar",
@@ -147,7 +149,7 @@ def _authority(outcome: Outcome, facts: Facts, entity: LegalEntity) -> str:
     if outcome.place:
         return f"{place_name(outcome.place)}: {authorities.of_country(outcome.place)}"
     if rule.law == entity.law:
-        return _("Supervisory authority (not yet named)")
+        return str(UNNAMED)
     return (
         _("Authorities of other EEA states")
         if countries_under(rule, facts)

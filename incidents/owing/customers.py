@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from django.db.models import prefetch_related_objects
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from core.bulk import batches
@@ -45,7 +46,7 @@ def customers_of(data_set: DataSet, lines: Sequence[Line]) -> list[CustomerLine]
 
 class CustomerClaims:
     def __init__(self, data_set: DataSet, facts: Facts, laws: Sequence[Outcome]) -> None:
-        self.data_set, self.facts = data_set, facts
+        self.data_set, self.facts, self.today = data_set, facts, timezone.localdate()
         entity, known = (
             data_set.legal_entity,
             [one for one in laws if not is_about_an_unnamed_state(one, facts)],
@@ -65,6 +66,11 @@ class CustomerClaims:
     def claims(self, customers: Sequence[CustomerLine], *, has_flows: bool) -> Iterator[Claim]:
         for line in customers:
             terms = line.customer.terms_since(line.at_risk_since)
+            # Terms that begin before the time is up count now, or the deadline would jump on that day.
+            today, last_day = self.today, self._under(terms).target_at.date()
+            terms += [
+                one for one in line.customer.terms.all() if today < (one.starts_on or today) <= last_day
+            ]
             claim = self._under(terms)
             yield replace(
                 claim,

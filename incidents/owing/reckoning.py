@@ -108,7 +108,10 @@ class Reckoning:
         # One that binds the whole organisation is owed once.
         first = next(debtor.entity for debtor in self.debtors if not debtor.data_set)
         for one in StandingDuty.objects.filter(is_active=True):
-            if (one.legal_entity_id or first.pk) == entity.pk:
+            holder = self.incident.duties.filter(key=f"own_{one.pk}.other").values_list(
+                "legal_entity", flat=True
+            )
+            if (one.legal_entity_id or holder.first() or first.pk) == entity.pk:
                 yield Rule(
                     law=f"own_{one.pk}",
                     version=one.version,

@@ -19,12 +19,10 @@ def registered() -> QuerySet[Incident]:
 
 
 def parts_of(zone: tzinfo) -> list[Part]:
-    data_sets = DataSet.objects.select_related("legal_entity", "assessment__decided_by").prefetch_related(
-        "duties__filed_report"
-    )
+    data_sets = DataSet.objects.select_related("legal_entity", "assessment__decided_by")
     awareness = Decision.objects.filter(kind=Decision.Kind.AWARE)
     incidents = registered().prefetch_related(
-        Prefetch("data_sets", data_sets), Prefetch("decisions", awareness)
+        Prefetch("data_sets", data_sets), Prefetch("decisions", awareness), "duties__filed_report"
     )
     records = (record for one in incidents.iterator(chunk_size=100) for record in _records(one, zone))
     return [part_of(_("Breaches"), records, zone)]
@@ -36,13 +34,22 @@ def _records(incident: Incident, zone: tzinfo) -> Iterator[dict[str, object]]:
     awareness = tuple(
         _awareness(one, zone, is_superseded=one != current[one.amendment_id]) for one in reversed(decisions)
     )
+    unlisted = [one for one in incident.duties.all() if not one.data_set_id]
     for data in incident.data_sets.all() or [DataSet(legal_entity=incident.legal_entity)]:
-        duties, assessment = list(data.duties.all()) if data.pk else [], data.assessment
+        own, assessment = (
+            [one for one in incident.duties.all() if data.pk and one.data_set_id == data.pk],
+            data.assessment,
+        )
+        is_dismissed = own and all(one.state == Duty.State.DISMISSED for one in own)
+        # Duties that need no personal data stand in the incident's first row.
+        duties, unlisted = [*own, *unlisted], []
         yield {
             _("Incident"): f"{incident} ({data.role})" if data.role else incident,
             _("Legal entity"): data.legal_entity,
             _("Our role"): data.role.capitalize(),
-            _("Finding"): incident.get_finding_display(),
+            _("Finding"): Incident.Finding.NOT_A_BREACH.label
+            if is_dismissed
+            else incident.get_finding_display(),
             _("Began"): incident.began or unknown,
             _("Ended"): incident.ended or unknown,
             _("First heard"): incident.received_at,

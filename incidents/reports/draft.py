@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from django.db.models import Q
@@ -13,7 +14,8 @@ from core.expressions import whether
 from core.models import AuditHead, LegalEntity, User
 from core.times import add_elapsed
 from incidents import rules
-from incidents.models import Amendment, Assessment, DataSet, Duty, ExposureCopy, Incident, Report
+from incidents.models import Amendment, Assessment, DataSet, Decision, Duty, ExposureCopy, Incident, Report
+from incidents.owing.claims import UNNAMED
 from incidents.reports.answers import Answer, Need, answers_of
 from notices.exposure.result import Line
 
@@ -26,6 +28,15 @@ _DIFFERENT_EACH_TIME = (
     "declaration",
     "completeness",
     "withdrawal_reason",
+)
+
+_MATERIAL = (
+    "subject_categories",
+    "subject_count",
+    "data_categories",
+    "countries",
+    "risk_outcome",
+    "later_scope",
 )
 
 
@@ -75,7 +86,9 @@ class Draft:
 
     @property
     def filings(self) -> list[Duty]:
-        return [duty for duty in self.duties if duty.filed_at]
+        """Since the last withdrawal."""
+        filed = [duty for duty in reversed(self.duties) if duty.filed_at]
+        return list(takewhile(lambda duty: not duty.is_retraction, filed))[::-1]
 
     @cached_property
     def other_duties(self) -> list[Duty]:
@@ -85,6 +98,9 @@ class Draft:
 
     @property
     def addressee(self) -> str:
+        """A series stays with the authority that has it, whichever the entity names later."""
+        if self.filings and self.filings[0].recipient_name != str(UNNAMED):
+            return self.filings[0].recipient_name
         return (
             self.entity.authority
             if not self.duty or self.rule.law == self.entity.law
@@ -140,11 +156,10 @@ class Draft:
     @property
     def lacks_reasons_for_delay(self) -> bool:
         """A report that was issued in time may be filed late."""
-        unfiled = self.issued and not self.filings
-        stated = (
-            self.issued[-1].data["answers"]["delay_reason"]["text"] if unfiled else self.incident.delay_reason
+        first = None if self.filings else self.unfiled
+        return self.is_late and not (
+            first.data["answers"]["delay_reason"]["text"] if first else self.incident.delay_reason
         )
-        return self.is_late and not stated
 
     @property
     def is_owed(self) -> bool:
@@ -153,6 +168,14 @@ class Draft:
     @cached_property
     def issued(self) -> list[Report]:
         return list(self.incident.reports.filter(legal_entity=self.entity, duty_key=self.duty_key))
+
+    @cached_property
+    def unfiled(self) -> Report | None:
+        """The report that awaits filing. Confirming a breach voids a withdrawal."""
+        if not self.issued or (last := self.issued[-1]).filings.exists():
+            return None
+        is_void = self.incident.decisions.filter(kind=Decision.Kind.AWARE, at__gte=last.issued_at).exists()
+        return None if is_void and last.kind == Report.Kind.WITHDRAWAL else last
 
     @property
     def previous(self) -> Report | None:
@@ -189,6 +212,12 @@ class Draft:
     @property
     def changes(self) -> list[Change]:
         return self.differences_from(self.previous) if self.filings and self.previous else []
+
+    def has_outgrown(self, report: Report) -> bool:
+        if report.kind == Report.Kind.WITHDRAWAL:
+            return False
+        stated = report.data["answers"]
+        return any(one.key in _MATERIAL and one.text != stated[one.key]["text"] for one in self.answers)
 
     def differences_from(self, report: Report) -> list[Change]:
         before = {key: one["text"] for key, one in report.data["answers"].items()}

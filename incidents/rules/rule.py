@@ -103,6 +103,7 @@ class Rule:
 
     within: tuple[Limit, ...] = ()
     order: str = ""
+    is_kept_updated: bool = False
     target_hours: int = 24
     zone: str = ""
     day_ends: time = time.max

@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from core.access import Permission
+from core.access import Permission, may
 from core.forms import RecordForm
 from core.views.base import ActionPage
 from incidents.actions import data_sets, facts, risk
@@ -70,12 +70,11 @@ class EditData(OnIncident, ActionPage[DataForm]):
         self.title = self.data_set.get_role_display()
 
     def form_arguments(self) -> dict[str, Any]:
-        return {"record": self.data_set}
+        return {"record": self.data_set, "may_decide": may(self.user, Permission.DECIDE)}
 
     def perform(self, form: DataForm) -> None:
-        closed = data_sets.correct(
-            self.data_set, form.values, version=form.cleaned_data["version"], actor=self.user
-        )
+        scope, version = form.cleaned_data.get("scope"), form.cleaned_data["version"]
+        closed = data_sets.correct(self.data_set, form.values, scope=scope, version=version, actor=self.user)
         _say_what_closed(self.request, closed)
 
 

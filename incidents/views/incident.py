@@ -13,8 +13,10 @@ from core.reminders.recipients import Roster
 from core.text import some_of
 from core.views.base import Button, Page
 from incidents.actions import reminding
+from incidents.actions.states import told_of
 from incidents.clocks import Clock, clocks_of
 from incidents.models import Duty, Incident
+from incidents.owing.claims import UNNAMED
 from incidents.owing.reckoning import Reckoning
 from incidents.progress import Progress
 from incidents.promises import promises_to
@@ -55,6 +57,7 @@ class IncidentPage(OnIncident, Page):
                 failed=Count("pk", filter=~Q(error="")),
             ),
             "overlooked": self._overlooked(reckoning),
+            "misdirected": self._misdirected(),
             "duty_count": incident.duties.count(),
             "holdings": list(self._holdings(roster)),
             "data_sets": reckoning.data_sets,
@@ -87,6 +90,14 @@ class IncidentPage(OnIncident, Page):
         known = set(self.incident.duties.values_list("customer", flat=True))
         lines = (line for one in reckoning.data_sets if not one.is_ours for line in reckoning.customers(one))
         return some_of([line.customer.name for line in lines if line.customer.pk not in known])
+
+    def _misdirected(self) -> list[Duty]:
+        """Filings with an authority that their legal entity no longer names as its own."""
+        filings = told_of(
+            self.incident.duties.filter(recipient=Duty.Recipient.AUTHORITY).select_related("legal_entity")
+        )
+        at_home = (one for one in filings if one.key == f"{one.legal_entity.law}.authority")
+        return [one for one in at_home if one.recipient_name not in (one.legal_entity.authority, UNNAMED)]
 
     def _holdings(self, roster: Roster) -> Iterator[Holding]:
         now, running = (

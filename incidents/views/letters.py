@@ -61,7 +61,10 @@ class Mailing(OnIncident, ActionPage[MailingForm]):
         waiting = undelivered(self.incident).filter(state=Message.State.WAITING).values("letter")
         queued = set(CustomerNotice.objects.filter(letters__in=waiting).values_list("duty", flat=True))
         owed = [duty.pk for duty in self.duties if duty.is_open and not duty.doubt and duty.pk not in queued]
-        return {**KINDS["customer"].wording._asdict(), "duties": owed}
+        kind = (
+            "retraction" if any(duty.is_open and duty.is_retraction for duty in self.duties) else "customer"
+        )
+        return {**KINDS[kind].wording._asdict(), "duties": owed}
 
     def form_arguments(self) -> dict[str, Any]:
         return {"duties": self.duties}

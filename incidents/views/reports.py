@@ -45,8 +45,8 @@ class Answers(OnDraft, Page):
 
     def context(self) -> dict[str, Any]:
         """Those of the report that awaits filing, so that the form and the file say the same."""
-        draft, last = self.draft, self.draft.issued[-1] if self.draft.issued else None
-        if last and not last.filings.exists():
+        draft = self.draft
+        if last := draft.unfiled:
             frozen = {key: one["text"] for key, one in last.data["answers"].items()}
             draft.chosen_kind = last.kind
             is_stale = bool(draft.differences_from(last))

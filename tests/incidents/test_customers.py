@@ -263,7 +263,7 @@ def test_after_not_a_breach_those_who_were_told_are_owed_a_correction(incident, 
     findings.decide_not_a_breach(incident, reason="The provider was wrong", actor=lead)
     remind()
     assert not to_customers(mail)
-    assert [one.title for one in incident.duties.open()] == ["Follow-up: Alder Ltd"]
+    assert [one.title for one in incident.duties.open()] == ["Retraction: Alder Ltd"]
 
 
 def test_naming_a_customer_undoes_its_dismissal(incident, lead):
