@@ -104,7 +104,7 @@ def _comes_back(duty: Duty, claim: Claim) -> bool:
 
 def _standing(incident: Incident) -> dict[tuple[int, str], Duty]:
     """Of each duty that the rules have raised, the open one or else the newest, unless it was retracted."""
-    standing = {}
+    standing: dict[tuple[int, str], Duty] = {}
     for duty in sorted(
         incident.duties.exclude(key="").prefetch_related("amendment"), key=lambda one: one.is_open
     ):
