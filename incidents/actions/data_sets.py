@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from core.access import Actor, Permission, may
 from core.audit.log import Event, Log
 from core.models import LegalEntity
-from core.text import name_key, some_of
+from core.text import some_of
 from incidents.actions import filling
 from incidents.actions.common import (
     FINDING_CHANGED,
@@ -21,10 +21,9 @@ from incidents.actions.common import (
 )
 from incidents.actions.reconciling import Widening, reconcile
 from incidents.actions.states import follow_growth, restore_dismissed, unsettle
-from incidents.headcounts import Count
+from incidents.growth import Growth
 from incidents.models import Amendment, DataSet, Decision, Duty, Incident
 from incidents.owing.customers import UNIDENTIFIED
-from incidents.rules.facts import place_of_state
 from register.models import Customer
 
 CORRECTED = Event("data_set.corrected", _("corrected the facts of"))
@@ -45,24 +44,24 @@ def correct(
     values: Mapping[str, Any],
     *,
     scope: Amendment | None = None,
+    is_rewording: bool = False,
     version: int | None = None,
     actor: Actor,
 ) -> list[Duty]:
     """New duties count from `scope`, if it is given. Returns those that a lead's correction has closed."""
-    with working_on(data_set.incident, actor, Permission.DECIDE if scope else Permission.CONTRIBUTE) as log:
+    permission = Permission.DECIDE if scope or is_rewording else Permission.CONTRIBUTE
+    with working_on(data_set.incident, actor, permission) as log:
         data_set.refresh_from_db()
         was_doubted = set(data_set.duties.exclude(doubt="").values_list("pk", flat=True))
-        has_more_data, grown = _has_more_data(data_set, values), _places_grown(data_set, values)
-        assessment = data_set.assessment
-        is_more = has_more_data or grown
+        growth, assessment = Growth.of(data_set, values, is_rewording=is_rewording), data_set.assessment
         log.change(
             CORRECTED,
             data_set,
-            {**values, **(filling.reassessing(data_set) if is_more else {})},
+            {**values, **(filling.reassessing(data_set) if growth else {})},
             version=version,
         )
-        if is_more:
-            follow_growth(log, data_set, lambda duty: has_more_data or _concerns(duty, grown))
+        if growth:
+            follow_growth(log, data_set, growth.concerns)
         # What rested on an assessment that has just fallen waits for the next one.
         may_close = may(actor, Permission.DECIDE) and data_set.assessment == assessment
         return reconcile(
@@ -132,30 +131,3 @@ def add_scope(
             follow_growth(log, data_set)
         reconcile(log, incident)
     return reached
-
-
-def _has_more_data(data_set: DataSet, values: Mapping[str, Any]) -> bool:
-    def names(lists: Iterable[list[str]]) -> set[str]:
-        return {name_key(name) for items in lists for name in items}
-
-    parts = ("people", "categories", "us_elements")
-    return bool(
-        names(values.get(part, []) for part in parts) - names(getattr(data_set, part) for part in parts)
-    )
-
-
-def _places_grown(data_set: DataSet, values: Mapping[str, Any]) -> set[str]:
-    """Where there are more people than before. Sharing out a known total among places adds none."""
-    before = {count.place: count.people for count in data_set.counts}
-    after = {row[0]: Count(*row).people for row in values.get("headcounts", data_set.headcounts)}
-    old_total, new_total = (sum(filter(None, counts.values())) for counts in (before, after))
-    if new_total <= old_total and None not in (after[place] for place in after.keys() - before.keys()):
-        return set()
-    return {place for place, now in after.items() if place not in before or (now or 0) > (before[place] or 0)}
-
-
-def _concerns(duty: Duty, places: set[str]) -> bool:
-    """A customer's notice gives no numbers."""
-    if duty.rule and duty.rule.residents_of and not duty.is_to_customers:
-        return place_of_state(duty.rule.residents_of) in places
-    return bool(places) and not duty.is_to_customers

@@ -11,6 +11,7 @@ from core import times
 from core.access import Actor, Permission
 from core.audit.log import Event, differing
 from core.errors import Refused
+from core.models import Message
 from incidents.actions.common import (
     CHANGED,
     FINDING_CHANGED,
@@ -23,7 +24,7 @@ from incidents.actions.common import (
 )
 from incidents.actions.data_sets import add_by_hand
 from incidents.actions.reconciling import reconcile
-from incidents.actions.reminding import keep_reminders
+from incidents.actions.reminding import keep_reminders, undelivered
 from incidents.actions.states import hold_back, raise_follow_ups, restore_dismissed, set_state, told_of
 from incidents.models import Amendment, CustomerNotice, DataSet, Decision, Duty, Incident
 
@@ -139,6 +140,8 @@ def obstacles_to_closing(incident: Incident) -> list[str]:
     obstacles = []
     if count := incident.duties.open().count():
         obstacles.append(_("Duties that are still open: %d.") % count)
+    if undelivered(incident).filter(state=Message.State.WAITING).exists():
+        obstacles.append(str(_("Mail to customers is still waiting. Let it go, or stop it.")))
     if not incident.is_decided:
         obstacles.append(str(_("Nobody has recorded whether it is a breach.")))
     unassessed = incident.data_sets.filter(role=DataSet.Role.CONTROLLER, assessment=None)
@@ -159,7 +162,6 @@ def close(incident: Incident, *, reason: str, actor: Actor) -> None:
             set_state(log, list(incident.duties.open()), Duty.State.NOT_REQUIRED, closing_reason=ended)
         elif obstacles := obstacles_to_closing(incident):
             raise Refused(" ".join([str(_("It cannot be closed yet.")), *obstacles]))
-        hold_back(CustomerNotice.objects.filter(duty__incident=incident))
         log.change(FINDING_CHANGED, incident, {"closed_at": timezone.now()})
         record_decision(log, incident, Decision.Kind.CLOSED, reason=reason)
         keep_reminders(log, incident)

@@ -11,7 +11,14 @@ from django.utils.translation import gettext as _
 from core.audit.log import Log
 from incidents.actions.common import FINDING_CHANGED, names_of, record_decision
 from incidents.actions.reminding import keep_reminders
-from incidents.actions.states import RAISED, RECOMPUTED, STATE_CHANGED, change_duties, follow_growth
+from incidents.actions.states import (
+    RAISED,
+    RECOMPUTED,
+    STATE_CHANGED,
+    change_duties,
+    follow_growth,
+    set_state,
+)
 from incidents.models import Amendment, DataSet, Decision, Duty, Incident
 from incidents.owing.claims import Claim
 from incidents.owing.reckoning import Debtor, Reckoning
@@ -72,6 +79,7 @@ def reconcile(
         record_decision(log, incident, Decision.Kind.DUTY_REOPENED, about=names_of(revived), reason=reason)
     if raised or revived:
         reconsider(log, incident, [*raised, *revived])
+        _supersede_follow_ups(log, incident, [*raised, *revived])
     lapse(log, incident, lapsed := list(filter(closes, doubted)))
     keep_reminders(log, incident)
     return lapsed
@@ -94,6 +102,14 @@ def reconsider(log: Log, incident: Incident, opened: Sequence[Duty]) -> None:
     if incident.closed_at:
         log.change(FINDING_CHANGED, incident, {"closed_at": None})
         record_decision(log, incident, Decision.Kind.REOPENED, reason=_("More was found to be at risk."))
+
+
+def _supersede_follow_ups(log: Log, incident: Incident, opened: Sequence[Duty]) -> None:
+    """One notice will say it all, and a retraction to that recipient would now be false."""
+    recipients = {(duty.legal_entity_id, duty.key) for duty in opened}
+    theirs = incident.duties.open().filter(is_follow_up=True)
+    superseded = [duty for duty in theirs if (duty.legal_entity_id, duty.key) in recipients]
+    set_state(log, superseded, Duty.State.LAPSED, closing_reason=_("A new duty has taken its place."))
 
 
 def _comes_back(duty: Duty, claim: Claim) -> bool:

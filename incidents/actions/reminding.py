@@ -72,17 +72,22 @@ def keep_reminders(log: Log, incident: Incident) -> None:
 
 
 def _for_duties(incident: Incident) -> Iterator[_Awaited]:
-    groups = incident.duties.open().order_by().values_list("recipient", "target_at", whether(Q(due_at=None)))
+    groups = (
+        incident.duties.open()
+        .order_by()
+        .values_list("recipient", "is_follow_up", "target_at", whether(Q(due_at=None)))
+    )
     figures = groups.annotate(
         first_start=Min("starts_at"),
         first_raised=Min("raised_at"),
         provisional=Count("pk", filter=Q(is_provisional=True)),
         sharing=Count("pk"),
     )
-    for recipient, due_at, is_own_target, starts_at, raised_at, provisional, sharing in figures:
+    for recipient, is_follow_up, due_at, is_own_target, starts_at, raised_at, provisional, sharing in figures:
         # A clock that will count from a notice still to be sent reminds from the start all the same.
         starts_at = min(starts_at if starts_at <= timezone.now() else raised_at, due_at - HOUR)
         task, holder = str(Duty.Recipient(recipient).label), Duty.responsibility_for(recipient)
+        task = gettext("%s: a follow-up") % task if is_follow_up else task
         yield _Awaited(task, due_at, is_own_target, starts_at, holder, bool(provisional), sharing)
 
 
@@ -114,9 +119,13 @@ def _for_refusals(incident: Incident) -> Iterator[_Awaited]:
 
 
 def undelivered(incident: Incident) -> QuerySet[Message]:
-    """The notices that have not reached customers who are still to be told."""
-    notices = CustomerNotice.objects.filter(duty__incident=incident, duty__state=Duty.State.OPEN)
-    return Message.objects.filter(letter__in=notices.values("letters"), is_current=True, sent_at=None)
+    """The notices that are waiting, and those that were refused for customers who are still to be told."""
+    notices = CustomerNotice.objects.filter(duty__incident=incident)
+    waiting = Q(letter__in=notices.values("letters"), state=Message.State.WAITING)
+    refused = Q(
+        letter__in=notices.filter(duty__state=Duty.State.OPEN).values("letters"), state=Message.State.REFUSED
+    )
+    return Message.objects.filter(waiting | refused, is_current=True)
 
 
 def may_acknowledge(person: User, responsibility: str, roster: Roster) -> bool:

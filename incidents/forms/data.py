@@ -34,6 +34,11 @@ class DataForm(Form):
         label=_("Categories of people"), required=False, help_text=_("Separate with semicolons.")
     )
     categories = ListField(label=_("Categories of data"), required=False, widget=forms.Textarea({"rows": 2}))
+    is_rewording = forms.BooleanField(
+        label=_("My changes to these two lists only correct their wording"),
+        required=False,
+        help_text=_("Otherwise a new name counts as more data."),
+    )
     pasted = forms.CharField(
         label=_("Or paste rows from a spreadsheet"),
         required=False,
@@ -57,7 +62,9 @@ class DataForm(Form):
             self.fields["us_elements"].help_text = _("Its categories already count as: %s.") % "; ".join(
                 implied
             )
-        if may_decide and (later := record.incident.amendments.filter(data_sets=record)):
+        if not may_decide:
+            del self.fields["is_rewording"]
+        elif later := record.incident.amendments.filter(data_sets=record):
             self.fields["scope"] = forms.ModelChoiceField(
                 later,
                 label=_("Places and data that you add now belong to"),

@@ -136,9 +136,9 @@ class Duty(models.Model):
 
     @property
     def rests_on_the_risk(self) -> bool:
-        """Only an assessment excuses it."""
+        """Only an assessment excuses it. One for later scope may simply not concern its recipient."""
         return bool(self.rule and self.rule.risk) and not (
-            self.is_possible or self.doubt or self.is_follow_up
+            self.is_possible or self.doubt or self.is_follow_up or self.amendment_id
         )
 
 

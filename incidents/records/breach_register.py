@@ -1,6 +1,6 @@
 """The record that Article 33(5) requires: every breach, notified or not. Drills are no part of it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import tzinfo
 
 from django.db.models import Prefetch, QuerySet
@@ -93,9 +93,14 @@ def _told(duties: list[Duty], recipient: str, zone: tzinfo) -> tuple[str, ...]:
 def _customers(duties: list[Duty]) -> str:
     if not (theirs := [one for one in duties if one.is_to_customers and one.state != Duty.State.LAPSED]):
         return ""
-    counts = {
-        "told": sum(bool(one.filed_at) for one in theirs),
-        "late": sum(bool(one.filed_at) and one.is_late for one in theirs),
-        "open": sum(one.is_open for one in theirs),
+    states: dict[str, Callable[[Duty], object]] = {
+        "told": lambda duty: duty.filed_at and not duty.is_follow_up,
+        "late": lambda duty: duty.filed_at and duty.is_late,
+        "open": lambda duty: duty.is_open and not duty.is_follow_up,
+        "retracted": lambda duty: duty.filed_at and duty.is_retraction,
     }
-    return _("Told: %(told)d, of which late: %(late)d. Still to be told: %(open)d.") % counts
+    counts = {
+        name: len({one.key or one.pk for one in theirs if holds(one)}) for name, holds in states.items()
+    }
+    words = _("Told: %(told)d, of which late: %(late)d. Still to be told: %(open)d.")
+    return (f"{words} {_('Sent a retraction: %(retracted)d.')}" if counts["retracted"] else words) % counts

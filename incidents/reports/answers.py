@@ -200,7 +200,7 @@ def _telling(draft: "Draft") -> Iterator[Row]:
         for one in draft.other_duties
         if one.rule_id in (f"{draft.rule.law}.people", f"{draft.rule.law}.public")
     ]
-    told = [one for one in duties if one.filed_at]
+    told = [one for one in duties if one.filed_at and not one.is_retraction]
     if any(one.is_open for one in duties):
         standing = (
             _("In part. More will be told, without undue delay")
@@ -226,15 +226,18 @@ def _others(draft: "Draft") -> Iterator[Row]:
     def standing(duty: Duty) -> str:
         if not duty.filed_at:
             return _("may be notified") if duty.is_possible or duty.doubt else _("to be notified")
-        is_withdrawal = duty.filed_report and duty.filed_report.kind == Report.Kind.WITHDRAWAL
-        return (_("withdrawn on %s") if is_withdrawal else _("notified on %s")) % times.show(
+        return (_("withdrawn on %s") if duty.is_retraction else _("notified on %s")) % times.show(
             duty.filed_at, entity.zone
         )
 
     def listed(recipient: str) -> str:
         theirs = (one for one in draft.other_duties if one.recipient == recipient)
         return _lines(
-            *(f"{one.title}, {standing(one)}" for one in theirs if one.filed_at or not one.is_follow_up)
+            *(
+                f"{one.recipient_name if one.is_retraction else one.title}, {standing(one)}"
+                for one in theirs
+                if one.filed_at or not one.is_follow_up
+            )
         )
 
     entity = draft.entity

@@ -94,7 +94,11 @@ class Draft:
     def other_duties(self) -> list[Duty]:
         duties = self.incident.duties.filter(legal_entity=self.entity, customer=None)
         standing = duties.filter(state__in=[Duty.State.OPEN, Duty.State.FILED]).select_related("filed_report")
-        return list(standing.exclude(key=self.duty_key))
+        found: list[Duty] = []
+        for duty in standing.exclude(key=self.duty_key).exclude(is_retraction=True, filed_at=None):
+            # A retraction takes the place of all that went before it.
+            found = [one for one in found if not (duty.is_retraction and one.key == duty.key)] + [duty]
+        return found
 
     @property
     def addressee(self) -> str:

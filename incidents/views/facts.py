@@ -73,8 +73,12 @@ class EditData(OnIncident, ActionPage[DataForm]):
         return {"record": self.data_set, "may_decide": may(self.user, Permission.DECIDE)}
 
     def perform(self, form: DataForm) -> None:
-        scope, version = form.cleaned_data.get("scope"), form.cleaned_data["version"]
-        closed = data_sets.correct(self.data_set, form.values, scope=scope, version=version, actor=self.user)
+        how = {
+            name: form.cleaned_data[name]
+            for name in ("scope", "is_rewording", "version")
+            if name in form.fields
+        }
+        closed = data_sets.correct(self.data_set, form.values, **how, actor=self.user)
         _say_what_closed(self.request, closed)
 
 

@@ -55,15 +55,17 @@ class Mailing(OnIncident, ActionPage[MailingForm]):
             (duty.legal_entity_id, duty.key): duty
             for duty in owed.prefetch_related("legal_entity", "data_set")
         }
+        # A retraction and a notice say opposite things, so one mailing never has both.
+        waiting = [duty for duty in owed if duty.is_open]
+        self.retracts = bool(waiting) and all(duty.is_retraction for duty in waiting)
+        newest = {key: duty for key, duty in newest.items() if duty.is_retraction == self.retracts}
         self.duties = sorted(newest.values(), key=lambda duty: (not duty.is_open, name_key(duty.title)))
 
     def get_initial(self) -> dict[str, Any]:
         waiting = undelivered(self.incident).filter(state=Message.State.WAITING).values("letter")
         queued = set(CustomerNotice.objects.filter(letters__in=waiting).values_list("duty", flat=True))
         owed = [duty.pk for duty in self.duties if duty.is_open and not duty.doubt and duty.pk not in queued]
-        kind = (
-            "retraction" if any(duty.is_open and duty.is_retraction for duty in self.duties) else "customer"
-        )
+        kind = "retraction" if self.retracts else "customer"
         return {**KINDS[kind].wording._asdict(), "duties": owed}
 
     def form_arguments(self) -> dict[str, Any]:

@@ -200,3 +200,58 @@ def test_whatever_is_done_no_open_duty_goes_unreminded(clock, incident, lead, se
         targets = {one.target_at for one in incident.duties.open()}
         assert targets <= {one.due_at for one in running_for(incident)}
         assert not (incident.closed_at and targets)
+
+
+def test_more_at_risk_takes_the_place_of_a_retraction_that_has_not_gone(
+    with_customers, lead, mail, browser_of
+):
+    approve(browser_of(lead), with_customers)
+    remind()
+    findings.decide_not_a_breach(with_customers, reason="Test data", actor=lead)
+    load(REGISTER[0].replace("Ticket text", "Health data"))
+    assert [one.title for one in with_customers.duties.open()] == ["Alder Ltd"]
+    approve(browser_of(lead), with_customers)
+    remind()
+    assert [message.subject[:6] for message in to_customers(mail)] == ["Notice"] * 2
+    assert "Told: 1," in browser_of(lead).get(reverse("incidents:register", args=["pdf"])).text
+
+
+def test_an_incident_does_not_close_over_an_update_that_is_still_waiting(
+    with_customers, lead, mail, browser_of
+):
+    confirm_breach(with_customers, lead)
+    told = with_customers.duties.get()
+    file(with_customers, lead, told.key)
+    approve(browser_of(lead), with_customers, duties=[told.pk])
+    with pytest.raises(Refused, match="still waiting"):
+        findings.close(with_customers, reason="Done", actor=lead)
+    remind()
+    findings.close(with_customers, reason="Done", actor=lead)
+    assert len(to_customers(mail)) == 1
+
+
+@pytest.mark.parametrize(
+    ("people", "values", "expected"),
+    [
+        ({}, {"categories": ["Name", "SSN", "Adress"], "is_rewording": True}, set()),
+        ({"IE": 500}, {}, {EU}),
+        ({"GB": 6}, {}, {EU, "eu_gdpr.people", "uk_gdpr.authority", "uk_gdpr.people"}),
+        ({"US-CO": 90, "US-TX": 10}, {}, {EU, "eu_gdpr.people", "us_co.individuals"}),
+    ],
+)
+def test_a_correction_is_owed_only_to_those_whom_it_concerns(lead, people, values, expected):
+    before = {"IE": None, "GB": 5, "US-CO": 10, "US-TX": 90}
+    incident = breach(lead, before)
+    assess(incident, lead, Risk.HIGH)
+    duties.record_filing(incident.duties.open(), filed_at=timezone.now(), method="Post", actor=lead)
+    count(incident, lead, before | people, **values)
+    assert open_keys(incident) == expected
+
+
+def test_later_scope_leaves_one_duty_to_an_authority_and_it_can_be_dismissed(notified, lead):
+    count(notified, lead, {"IE": 900})
+    add_scope(notified, lead, aware_at=timezone.now())
+    (only,) = notified.duties.open()
+    assert only.due_at == timezone.now() + 72 * HOUR
+    duties.decide_not_required([only], reason="It turned out to be elsewhere", actor=lead)
+    assert not open_keys(notified)

@@ -41,9 +41,10 @@ def confirm_breach(incident, lead, aware_at=None):
     findings.confirm_awareness(incident, aware_at=aware_at or timezone.now(), reason="Reported", actor=lead)
 
 
-def count(incident, person, people, *, is_exact=True, **values):
+def count(incident, person, people, *, is_exact=True, is_rewording=False, **values):
     rows = [[place, number, None, is_exact] for place, number in people.items()]
-    return data_sets.correct(incident.data_sets.first(), {"headcounts": rows, **values}, actor=person)
+    values = {"headcounts": rows, **values}
+    return data_sets.correct(incident.data_sets.first(), values, is_rewording=is_rewording, actor=person)
 
 
 def assess(incident, lead, outcome, answers=None, **decision):
