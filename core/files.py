@@ -1,7 +1,10 @@
 """Files that must stay as they are, named by their SHA-256."""
 
 import hashlib
+import re
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from django.core.files.base import ContentFile, File
 from django.core.files.storage import FileSystemStorage, default_storage
@@ -9,6 +12,8 @@ from django.utils.translation import gettext as _
 
 from core.disk import write_atomically
 from core.errors import Refused
+
+_DIGEST = re.compile("[0-9a-f]{64}")
 
 
 class AtomicStorage(FileSystemStorage):
@@ -40,3 +45,17 @@ def read(digest: str) -> bytes:
     if hashlib.sha256(content).hexdigest() != digest:
         raise Refused(_("The stored file %s was changed. Restore it from a backup.") % digest)
     return content
+
+
+def opened(digest: str) -> Any:
+    """Unchecked, for a backup."""
+    return default_storage.open(_name(digest))
+
+
+def every_digest() -> Iterator[str]:
+    try:
+        folders = default_storage.listdir("")[0]
+    except FileNotFoundError:
+        return
+    for folder in sorted(name for name in folders if len(name) == 2):
+        yield from sorted(name for name in default_storage.listdir(folder)[1] if _DIGEST.fullmatch(name))

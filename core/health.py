@@ -6,7 +6,7 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from core.models import Channel, Heartbeat, Message
+from core.models import Channel, Heartbeat, Installation, Message
 from core.text import some_of
 
 BEAT = "beat"
@@ -46,6 +46,8 @@ def processes() -> dict[str, bool]:
 
 
 def reminder_problem() -> str | None:
+    if Installation.is_held():
+        return _("This copy was restored from a backup. It sends and polls nothing until it is resumed.")
     channels = list(Channel.objects.in_use())
     problems = [_scheduler_problem(), _mail_problem(channels)]
     if failing := [channel.name for channel in channels if channel.error]:
@@ -58,7 +60,7 @@ def is_reminding() -> bool:
     posting = list(Channel.objects.in_use().exclude(kind=Channel.Kind.HEARTBEAT))
     has_a_way = settings.MAIL_CONFIGURED or bool(posting)
     is_failing = _is_mail_failing() or any(channel.error for channel in posting)
-    return has_a_way and not is_failing and all(processes().values())
+    return has_a_way and not is_failing and all(processes().values()) and not Installation.is_held()
 
 
 def _scheduler_problem() -> str | None:

@@ -1,15 +1,19 @@
 """Making sure that the database, its schema and the keys belong together."""
 
+from collections.abc import Iterable
+
 from django.conf import settings
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
 from django.utils.translation import gettext_lazy as _
 
 from core import keys
 from core.access import SYSTEM, Permission
 from core.audit.log import Event, acting
 from core.errors import Refused
-from core.models import KeySet
+from core.models import AuditHead, Installation, KeySet
 
 KEYS_RECORDED = Event("keys.recorded", _("recorded the installation's keys"))
 
@@ -17,6 +21,30 @@ KEYS_RECORDED = Event("keys.recorded", _("recorded the installation's keys"))
 def is_migrated() -> bool:
     executor = MigrationExecutor(connection)
     return not executor.migration_plan(executor.loader.graph.leaf_nodes())
+
+
+def applied_migrations() -> list[tuple[str, str]]:
+    return sorted(MigrationRecorder(connection).applied_migrations())
+
+
+def require_known(migrations: Iterable[tuple[str, str]], made: str) -> None:
+    known = MigrationLoader(None).disk_migrations
+    if unknown := [".".join(migration) for migration in migrations if migration not in known]:
+        raise Refused(
+            f"A newer version of Breachclock made {made}: {unknown[0]} is not known here. Upgrade first."
+        )
+
+
+def is_unused() -> bool:
+    """Whether it holds nothing but what `migrate` puts there."""
+    if recorded_keys() is None:
+        return True
+    starter = Installation.objects.first() if is_migrated() else None
+    return bool(starter and starter.starter_entries == AuditHead.objects.get().sequence)
+
+
+def mark_as_new() -> None:
+    Installation.objects.get_or_create(defaults={"starter_entries": AuditHead.objects.get().sequence})
 
 
 def recorded_keys() -> KeySet | None:
@@ -44,6 +72,14 @@ def require_matching_keys(recorded: KeySet) -> None:
     signing = keys.read(keys.SIGNING, settings.DATA_DIR)
     if signing and keys.public_key(signing) != recorded.public_key:
         raise _wrong(keys.SIGNING)
+
+
+def has_its_keys(recorded: KeySet) -> bool:
+    secret, signing = (keys.read(key, settings.DATA_DIR) for key in (keys.SECRET, keys.SIGNING))
+    return (
+        keys.fingerprint(secret) == recorded.secret_fingerprint
+        and keys.public_key(signing) == recorded.public_key
+    )
 
 
 def adopt_keys(*, regenerate: bool = False) -> None:

@@ -26,6 +26,7 @@ urlpatterns = [
     path("settings/people/<int:pk>/", settings.EditPerson.as_view(), name="edit_person"),
     path("settings/people/<int:pk>/link/", settings.MakePasswordLink.as_view(), name="password_link"),
     path("settings/test-alert/", settings.SendTestAlert.as_view(), name="test_alert"),
+    path("settings/resume/", settings.Resume.as_view(), name="resume"),
     path("settings/outbox/", settings.Outbox.as_view(), name="outbox"),
     path("settings/channels/add/<kind>/", channels.AddChannel.as_view(), name="add_channel"),
     path("settings/channels/<int:pk>/", channels.ChannelPage.as_view(), name="channel"),

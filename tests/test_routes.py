@@ -91,7 +91,7 @@ RULES = {
         incidents:doubted incidents:mailing incidents:template incidents:restore_template
         incidents:stop_notices""",
     (ADMIN,): """add_person edit_person password_link add_channel channel edit_channel test_channel
-        remove_channel""",
+        remove_channel resume""",
 }
 ALLOWED = {name: roles for roles, names in RULES.items() for name in names.split()}
 LISTS = """today audit_log outbox vendors:providers register:flows register:features notices:notices

@@ -168,6 +168,27 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Installation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "starter_entries",
+                    models.PositiveBigIntegerField(
+                        help_text="How many audit entries the first `migrate` made."
+                    ),
+                ),
+                (
+                    "held_since",
+                    models.DateTimeField(help_text="It was restored, and has not been resumed.", null=True),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Job",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),

@@ -1,6 +1,6 @@
 from core.models.audit import AuditDetails, AuditEntry, AuditHead
 from core.models.channels import CalendarLink, Channel
-from core.models.installation import Heartbeat, KeySet
+from core.models.installation import Heartbeat, Installation, KeySet
 from core.models.jobs import Job
 from core.models.organisation import LegalEntity
 from core.models.people import Role, User
@@ -16,6 +16,7 @@ __all__ = [
     "Channel",
     "Deadline",
     "Heartbeat",
+    "Installation",
     "Job",
     "KeySet",
     "LegalEntity",

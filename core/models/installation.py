@@ -1,6 +1,22 @@
 from django.db import models
 
 
+class Installation(models.Model):
+    """There is one row."""
+
+    starter_entries = models.PositiveBigIntegerField(
+        help_text="How many audit entries the first `migrate` made."
+    )
+    held_since = models.DateTimeField(null=True, help_text="It was restored, and has not been resumed.")
+
+    def __str__(self) -> str:
+        return "Breachclock"
+
+    @classmethod
+    def is_held(cls) -> bool:
+        return cls.objects.exclude(held_since=None).exists()
+
+
 class KeySet(models.Model):
     """Which keys belong to this database. The newest row is current; older ones verify old signatures."""
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from core.expressions import whether
 from core.health import DOWNTIME
-from core.models import Message
+from core.models import Installation, Message
 from core.reminders import channels
 from core.reminders.letters import LetterKind
 from core.reminders.mail import compose
@@ -30,6 +30,8 @@ MOST_IN_ONE_MAIL = 900
 
 
 def deliver() -> None:
+    if Installation.is_held():
+        return
     turn_ends = time.monotonic() + TURN_SECONDS
     while time.monotonic() < turn_ends and (message := take_next()):
         send(message)

@@ -10,9 +10,10 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from core.access import Permission
-from core.actions import organisation, people
+from core.actions import holding, organisation, people
+from core.forms import Form
 from core.listing import ListPage
-from core.models import Assignment, CalendarLink, Channel, LegalEntity, Message, User
+from core.models import Assignment, CalendarLink, Channel, Installation, LegalEntity, Message, User
 from core.reminders.recipients import named_people
 from core.settings_forms import EntityForm, PersonForm, ProfileForm, ResponsibilitiesForm
 from core.tables import OutboxFilters, OutboxTable
@@ -40,6 +41,7 @@ class Overview(Page):
             "alerts": [(person, alerts.get(person.pk)) for person in named_people()],
             "channels": Channel.objects.in_use(),
             "calendar": CalendarLink.objects.filter(person=self.user).first(),
+            "is_held": Installation.is_held(),
             "mail_configured": settings.MAIL_CONFIGURED,
         }
 
@@ -135,6 +137,23 @@ class SendTestAlert(InSettings, Button):
         messages.success(
             self.request, _("A test alert is queued for %s. Each confirms it by its link.") % names
         )
+
+
+class Resume(InSettings, ActionPage[Form]):
+    permission = Permission.ADMINISTER
+    form_class = Form
+    title = submit_label = _("Resume delivery and polling")
+    intro = _("Stop the installation that the backup came from first, or everyone will hear from both.")
+    done_message = _("Reminders and sources are running again.")
+
+    def load(self) -> None:
+        if count := Message.objects.filter(state=Message.State.WAITING, letter__isnull=False).count():
+            self.warning = (
+                _("Mails to outsiders that will go now, and may have gone since the backup: %d.") % count
+            )
+
+    def perform(self, form: Form) -> None:
+        holding.resume(actor=self.user)
 
 
 class Outbox(ListPage):

@@ -16,7 +16,7 @@ from core.audit.log import acting
 from core.disk import MEGABYTE, check_size
 from core.errors import Refused
 from core.fields import Upload
-from core.models import LegalEntity
+from core.models import Installation, LegalEntity
 from core.outbound import Unreachable, web
 from core.text import clean
 from notices.actions import source_health
@@ -43,6 +43,8 @@ LONGEST_INTERVAL = timedelta(days=1)
 
 
 def due() -> QuerySet[Watch]:
+    if Installation.is_held():
+        return Watch.objects.none()
     now = timezone.now()
     # A time further off than any that is ever set was set by a clock that has since gone back.
     is_due = Q(next_at__lte=now) | Q(next_at__gt=now + 2 * LONGEST_INTERVAL)

@@ -10,7 +10,7 @@ import pytest
 from aiosmtpd.controller import Controller
 from playwright.sync_api import sync_playwright
 
-from tests.system.processes import Installation, Mailbox
+from tests.system.processes import Installation, Mailbox, without_our_settings
 
 
 @pytest.fixture
@@ -30,8 +30,7 @@ def database_environment():
 def installation(request, tmp_path, database_environment):
     installed = request.config.getoption("--installed")
     command = [installed] if installed else [sys.executable, str(request.config.rootpath / "manage.py")]
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("BREACHCLOCK_")}
-    one = Installation(tmp_path, command, environment | database_environment)
+    one = Installation(tmp_path, command, without_our_settings() | database_environment)
     yield one
     one.stop()
 

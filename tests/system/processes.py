@@ -3,6 +3,7 @@
 import email
 import email.policy
 import json
+import os
 import re
 import signal
 import subprocess
@@ -21,6 +22,10 @@ def wait_for(condition, what, seconds=120):
         assert time.monotonic() < give_up_at, f"gave up waiting for {what}"
         time.sleep(0.2)
     return result
+
+
+def without_our_settings():
+    return {name: value for name, value in os.environ.items() if not name.startswith("BREACHCLOCK_")}
 
 
 class Installation:

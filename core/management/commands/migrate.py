@@ -13,6 +13,7 @@ class Command(BaseCommand, migrate.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+        installation.require_known(installation.applied_migrations(), "this database")
         if recorded := installation.recorded_keys():
             installation.require_matching_keys(recorded)
         super().handle(*args, **options)
@@ -21,3 +22,4 @@ class Command(BaseCommand, migrate.Command):
         if not recorded:
             installation.adopt_keys()
         hooks.migrated.run()
+        installation.mark_as_new()

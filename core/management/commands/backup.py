@@ -1,0 +1,36 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from core.actions import holding
+from core.backups import passphrase, writing
+from core.commands import BaseCommand
+from core.errors import Refused
+
+
+class Command(BaseCommand):
+    help = "Write the records and files to one file, even while Breachclock runs."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--output", type=Path, required=True, metavar="FILE")
+        parser.add_argument(
+            "--passphrase-file",
+            type=Path,
+            metavar="FILE",
+            help=f"to include the keys; or set {passphrase.VARIABLE}",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        output, under = options["output"], passphrase.given(options["passphrase_file"])
+        if output.is_dir() or not output.parent.is_dir():
+            raise Refused(f"Cannot write {output}: it must be a file in a folder that exists.")
+        if output.exists() and output.resolve().is_relative_to(settings.DATA_DIR.resolve()):
+            raise Refused(f"{output} is in the data folder, where a backup replaces nothing.")
+        holding.record_backup(has_keys=bool(under))
+        summary = writing.write(output, under=under)
+        keys = "The keys are in it, under the passphrase." if under else "The keys are not in it."
+        self.stdout.write(f"Wrote {summary.rows:,} rows and {summary.files:,} files to {output}. {keys}")
+        for warning in summary.warnings:
+            self.warn(warning)

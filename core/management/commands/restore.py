@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from core.backups import passphrase, restoring
+from core.commands import BaseCommand
+
+
+class Command(BaseCommand):
+    help = "Restore a backup into an installation that is empty or has only been migrated."
+    needs_installation = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument(
+            "--passphrase-file",
+            type=Path,
+            metavar="FILE",
+            help=f"to restore the keys; or set {passphrase.VARIABLE}",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        summary = restoring.restore(options["file"], under=passphrase.given(options["passphrase_file"]))
+        self.stdout.write(f"Restored {summary.rows:,} rows and {summary.files:,} files.")
+        self.stdout.write("Nobody is reminded, and no source is polled, until an administrator resumes that.")
+        for warning in summary.warnings:
+            self.warn(warning)

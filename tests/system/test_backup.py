@@ -1,0 +1,129 @@
+"""Backups through the real commands. With DATABASE_URL they go from SQLite to PostgreSQL and back."""
+
+import json
+import sys
+import zipfile
+
+import pytest
+
+from tests.system.processes import Installation, without_our_settings
+
+PASSPHRASE = "a long pass phrase"
+DUMP = """
+import json
+from django.apps import apps
+from core import files
+for model in apps.get_models(include_auto_created=True):
+    if not model._meta.db_table.startswith(("auth_", "django_", "core_audit", "core_keyset", "core_inst")):
+        rows = list(model._base_manager.order_by("pk").values())
+        print(model, json.dumps(rows, sort_keys=True, default=str))
+print([len(files.read(digest)) for digest in sorted(files.every_digest())])
+"""
+WRITE = """
+from core.access import SYSTEM
+from incidents.actions.opening import open_incident
+print(open_incident(title="After the restore", actor=SYSTEM).pk)
+"""
+
+
+def shell(installation, code):
+    return installation.run("shell", "--no-imports", "-c", code)
+
+
+def on_sqlite(folder, config):
+    environment = without_our_settings()
+    environment.pop("DATABASE_URL", None)
+    return Installation(folder, [sys.executable, str(config.rootpath / "manage.py")], environment)
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory, pytestconfig):
+    """The demo company, with `backup.zip` beside its data folder."""
+    one = on_sqlite(tmp_path_factory.mktemp("original"), pytestconfig)
+    one.run("migrate")
+    shell(one, "from demo.company import build_once; build_once()")
+    (one.folder / "passphrase").write_text(f"{PASSPHRASE}\r\n")
+    one.run("backup", "--output=backup.zip", "--passphrase-file=passphrase")
+    return one
+
+
+def test_a_restored_demo_has_the_same_records_and_new_keys(original, installation, tmp_path, pytestconfig):
+    backup = original.folder / "backup.zip"
+    assert backup.stat().st_mode & 0o077 == 0
+    secret = (original.data / "keys" / "signing.key").read_text().strip().encode()
+    with zipfile.ZipFile(backup) as archive:
+        assert not any(secret in archive.read(name) for name in archive.namelist())
+
+    installation.run("restore", backup)
+    assert shell(installation, DUMP) == shell(original, DUMP)
+    assert installation.run("export_register", "--format=csv") == original.run(
+        "export_register", "--format=csv"
+    )
+    assert secret not in (installation.data / "keys" / "signing.key").read_bytes()
+    assert shell(installation, WRITE) == "2\n"
+    assert "has been used" in installation.run("restore", backup, fails=True)
+
+    installation.run("backup", "--output=again.zip")
+    (tmp_path / "back").mkdir()
+    back = on_sqlite(tmp_path / "back", pytestconfig)
+    back.run("restore", tmp_path / "again.zip")
+    assert "is whole" in back.run("verify_audit")
+
+
+def test_the_passphrase_brings_the_keys_into_a_freshly_migrated_installation(original, installation):
+    installation.run("migrate")
+    backup, before = original.folder / "backup.zip", installation.run("verify_audit")
+    installation.environment["BREACHCLOCK_BACKUP_PASSPHRASE"] = "another pass phrase"
+    assert "not this backup's passphrase" in installation.run("restore", backup, fails=True)
+    assert installation.run("verify_audit") == before
+
+    installation.environment["BREACHCLOCK_BACKUP_PASSPHRASE"] = PASSPHRASE
+    installation.run("restore", backup)
+    for name in ("keys/secret.key", "keys/signing.key"):
+        assert (installation.data / name).read_text() == (original.data / name).read_text()
+    assert "is whole" in installation.run("verify_audit")
+
+
+def changed(name, content):
+    if name == "records/core_user.jsonl":
+        return content.replace(b"Petra", b"Pedro")
+    return content
+
+
+def newer(name, content):
+    if name != "manifest.json":
+        return content
+    manifest = json.loads(content)
+    return json.dumps(manifest | {"migrations": [*manifest["migrations"], ["core", "0999_later"]]})
+
+
+@pytest.mark.parametrize(
+    ("alter", "cause"),
+    [(changed, "core_user.jsonl was changed"), (newer, "newer version"), (None, "not a whole")],
+)
+def test_a_backup_that_is_not_whole_restores_nothing(original, installation, alter, cause):
+    backup, damaged = original.folder / "backup.zip", installation.folder / "damaged.zip"
+    if alter:
+        with zipfile.ZipFile(backup) as source, zipfile.ZipFile(damaged, "w") as copy:
+            for name in source.namelist():
+                copy.writestr(name, alter(name, source.read(name)))
+    else:
+        damaged.write_bytes(backup.read_bytes()[:-5000])
+    assert cause in installation.run("restore", damaged, fails=True)
+    assert "is not ready" in installation.run("verify_audit", fails=True)
+
+
+def test_serve_backs_up_before_it_migrates_and_that_older_backup_restores(
+    installation, tmp_path, pytestconfig
+):
+    installation.run("migrate")
+    shell(installation, WRITE)
+    installation.run("migrate", "account", "0008")
+    installation.serve()
+    installation.stop()
+
+    (backup,) = (installation.data / "backups").iterdir()
+    (tmp_path / "other").mkdir()
+    other = on_sqlite(tmp_path / "other", pytestconfig)
+    other.run("restore", backup)
+    assert shell(other, WRITE) == "2\n"
