@@ -40,7 +40,7 @@ of_an_incident: list[URLPattern | URLResolver] = [
     path("duties/doubted/", duties.CloseDoubted.as_view(), name="doubted"),
     path("duties/<int:duty>/", include(of_a_duty)),
     path("mailing/", letters.Mailing.as_view(), name="mailing"),
-    path("mailing/stop/", letters.StopNotices.as_view(), name="stop_notices"),
+    path("mailing/stop/", letters.StopNotices.as_view(), name="stop_mailing"),
     path("tasks/add/", work.EditTask.as_view(), name="add_task"),
     path("tasks/<int:task>/", work.EditTask.as_view(), name="task"),
     path("tasks/<int:task>/tick/", work.Tick.as_view(), name="tick"),

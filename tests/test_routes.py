@@ -89,7 +89,7 @@ RULES = {
         notices:ask notices:false_alarm incidents:reopen_duty incidents:add_scope incidents:assess
         incidents:advice incidents:await incidents:events incidents:close incidents:dismiss_many
         incidents:doubted incidents:mailing incidents:template incidents:restore_template
-        incidents:stop_notices""",
+        incidents:stop_mailing""",
     (ADMIN,): """add_person edit_person password_link add_channel channel edit_channel test_channel
         remove_channel resume""",
 }

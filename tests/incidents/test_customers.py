@@ -252,7 +252,7 @@ def test_a_waiting_notice_can_be_replaced_or_stopped(incident, lead, mail, brows
     assert "that are waiting: 3" in browser.get(incident.get_absolute_url()).text
     approve(browser, incident, duties=[alder.pk], text="Better words")
     assert Message.objects.filter(letter__isnull=False, state="waiting").count() == 3
-    browser.post(url("stop_notices", incident))
+    browser.post(url("stop_mailing", incident))
     remind()
     assert not to_customers(mail)
 
