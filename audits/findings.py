@@ -1,28 +1,67 @@
 """What should be mended before the next notice arrives, the worst first."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from datetime import timedelta
 
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from core.readiness import Finding, gaps_in_readiness
+from core.access import Permission, may
+from core.audit.log import our_key
+from core.models import Installation, Token, User
+from core.readiness import Finding, Severity, gaps_in_readiness
 from core.text import some_of
+from core.times import show_day
+from incidents.findings import findings as in_incidents
 from notices.findings import findings as in_notices
 from register.models import Attestation, Customer, DataCategory, FlowPeriod
 from reviews.findings import findings as in_reviews
 from vendors.models import Provider
 
+TOKEN_NOTICE = timedelta(days=14)
 
-def findings() -> list[Finding]:
-    found = [*gaps_in_readiness(), *in_notices(), *_register(), *in_reviews()]
-    return sorted(found, key=lambda finding: not finding.is_warning)
+
+def findings_for(person: User) -> list[Finding]:
+    """One that the person may not act on comes without its link."""
+    found = [
+        *_safeguards(person),
+        *in_incidents(person),
+        *gaps_in_readiness(),
+        *in_notices(),
+        *_register(),
+        *in_reviews(),
+    ]
+    return [
+        finding if may(person, finding.needs) else replace(finding, url="")
+        for finding in sorted(found, key=lambda finding: finding.severity)
+        if may(person, finding.needs) or not finding.is_private
+    ]
+
+
+def _safeguards(person: User) -> Iterator[Finding]:
+    installation, now, url = Installation.objects.get(), timezone.now(), reverse("audit_integrity")
+    if installation.log_fault:
+        text = _("The audit log does not verify. %s") % installation.log_fault
+        yield Finding(text, _("See the check"), url, Severity.URGENT, Permission.OVERSEE, is_private=True)
+    if not our_key():
+        text = _("The signing key is missing, so reports, packs and the audit log are unsigned.")
+        yield Finding(text, _("See the keys"), url, Severity.WARNING, Permission.OVERSEE, is_private=True)
+    for token in Token.objects.working().filter(person=person, expires_at__lt=now + TOKEN_NOTICE):
+        text = _("Your API token “%(name)s” stops working on %(day)s.")
+        words = {"name": token, "day": show_day(timezone.localdate(token.expires_at))}
+        yield Finding(text % words, _("Replace it"), reverse("tokens"), Severity.WARNING)
+    if not installation.requires_second_factor:
+        text, url = _("A password alone can open these records."), reverse("sign_in_policy")
+        yield Finding(text, _("Require a second factor"), url, needs=Permission.ADMINISTER, is_private=True)
 
 
 def _register() -> Iterator[Finding]:
     periods = FlowPeriod.objects.believed()
     if not periods.exists():
         text = _("The register is empty, so no notice can be checked against it.")
-        yield Finding(text, _("Fill the register"), reverse("register:flows"), is_warning=True)
+        yield Finding(text, _("Fill the register"), reverse("register:flows"), Severity.WARNING)
         return
     unlisted = Provider.objects.filter(pk__in=periods.values("flow__provider"), subprocessor_links=None)
     if names := list(unlisted.values_list("name", flat=True)):

@@ -19,6 +19,8 @@ Usage: breachclock COMMAND [OPTIONS]
   assess_risk          Advise whether to notify the authority and the people
   calculate_deadlines  Work out whom to notify under US law, and by when
   verify_audit         Check that the audit log is whole
+  export_audit_pack    Write a signed pack of records for an auditor
+  verify_pack          Check such a pack, with no installation
   backup               Write the records and files to one file
   restore              Restore a backup into an empty installation
   password_link        Print a link with which a locked-out person chooses a password

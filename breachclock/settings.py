@@ -10,6 +10,8 @@ import environ
 from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
+from api.settings import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
+from breachclock import single_sign_on
 from breachclock.locations import data_dir
 from core import keys
 
@@ -67,6 +69,7 @@ INSTALLED_APPS = [
     "reviews",
     "incidents",
     "audits",
+    "api",
     "demo",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -76,8 +79,13 @@ INSTALLED_APPS = [
     "django.forms",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django_htmx",
     "django_tables2",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -88,8 +96,9 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "core.accounts.middleware.keep_the_rules",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "core.middleware.personalise",
@@ -157,12 +166,35 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "today"
 ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
-ACCOUNT_ADAPTER = "core.sign_in.Adapter"
+ACCOUNT_ADAPTER = "core.accounts.adapters.Accounts"
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_RATE_LIMITS = {"login_failed": "20/m/ip,5/5m/key", "reset_password": "20/h/ip,3/h/key"}
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "breachclock_cache",
+        # A full cache forgets counts of failed attempts.
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
+_idle = env.str("BREACHCLOCK_IDLE_MINUTES", default="") or "60"
+if not _idle.isdecimal() or (IDLE_MINUTES := int(_idle)) < 2:
+    raise ImproperlyConfigured("BREACHCLOCK_IDLE_MINUTES must be a number of minutes, 2 or more.")
+MFA_ADAPTER = "core.accounts.adapters.SecondFactors"
+MFA_SUPPORTED_TYPES = ["totp", "webauthn", "recovery_codes"]
+MFA_PASSKEY_LOGIN_ENABLED = MFA_RECOVERY_CODES_SHOW_ONCE = MFA_ALLOW_UNVERIFIED_EMAIL = True
+MFA_TOTP_TOLERANCE = 1
+_provider = single_sign_on.provider_from(env)
+SSO_ISSUER = _provider["settings"]["server_url"] if _provider else ""
+SSO_TRUSTS_EMAIL = env.bool("BREACHCLOCK_OIDC_TRUST_EMAIL", default=False)
+SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider] if _provider else []}}
+SOCIALACCOUNT_ADAPTER = "core.accounts.single_sign_on.Adapter"
+# The content security policy would stop a form from leading on to the provider.
+SOCIALACCOUNT_LOGIN_ON_GET = True
 
 LANGUAGE_CODE = "en-gb"
 TIME_ZONE = "UTC"
@@ -205,6 +237,8 @@ CELERY_BEAT_SCHEDULE = {
         "options": {"queue": "reminders", "expires": 10},
     },
     "heartbeat": {"task": "core.tasks.send_heartbeats", "schedule": 60, "options": {"expires": 60}},
+    "log": {"task": "core.tasks.watch_the_log", "schedule": 60, "options": {"expires": 60}},
+    "digest": {"task": "audits.tasks.send_digests", "schedule": 900, "options": {"expires": 900}},
     "jobs": {"task": "core.tasks.run_jobs", "schedule": 3, "options": {"expires": 10}},
     "sources": {"task": "notices.tasks.start_polls", "schedule": 10, "options": {"expires": 20}},
     "coverage": {"task": "notices.tasks.remind_of_upkeep", "schedule": 900, "options": {"expires": 900}},

@@ -4,6 +4,7 @@ from django.urls import include, path
 urlpatterns = [
     path("", include("core.urls")),
     path("", include("audits.urls")),
+    path("api/v1/", include("api.urls")),
     path("vendors/", include("vendors.urls")),
     path("vendors/", include("reviews.urls")),
     path("vendors/<int:pk>/sources/", include("notices.provider_urls")),

@@ -6,6 +6,8 @@ class CoreConfig(AppConfig):
 
     def ready(self) -> None:
         from core import hooks
+        from core.accounts import events
         from core.actions import organisation
 
+        events.listen()
         hooks.migrated.register(organisation.add_first_entity)

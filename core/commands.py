@@ -2,15 +2,17 @@
 
 import argparse
 import json
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from django.core.management import base
 from django.db import OperationalError
 
+from core.audit import witness
 from core.errors import Refused
 from core.installation import require_ready
-from core.times import parse_time
+from core.models import AuditHead
+from core.times import check_year, parse_time
 
 
 class BaseCommand(base.BaseCommand):
@@ -20,15 +22,27 @@ class BaseCommand(base.BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
-            if self.needs_installation:
-                require_ready()
-            return super().execute(*args, **options)
+            if not self.needs_installation:
+                return super().execute(*args, **options)
+            require_ready()
+            newest = AuditHead.objects.values_list("sequence", flat=True)
+            before, output = newest.first(), super().execute(*args, **options)
+            if newest.first() != before:
+                self.keep_a_checkpoint()
+            return output
         except Refused as refusal:
             raise base.CommandError(refusal) from refusal
         except OperationalError as error:
             raise base.CommandError(f"The database cannot be used: {error}") from error
         except OSError as error:
             raise base.CommandError(error) from error
+
+    def keep_a_checkpoint(self) -> None:
+        """The worker, which otherwise does this, may not be running."""
+        try:
+            witness.keep()
+        except (OSError, Refused) as error:
+            self.warn(f"No checkpoint of the audit log was stored. {error}")
 
     def write_json(self, value: object) -> None:
         self.stdout.write(json.dumps(value, indent=2))
@@ -42,3 +56,12 @@ def time_argument(text: str) -> datetime:
         return parse_time(text)
     except Refused as refusal:
         raise argparse.ArgumentTypeError(refusal) from refusal
+
+
+def day_argument(text: str) -> date:
+    try:
+        day = date.fromisoformat(text.strip())
+        check_year(day)
+    except (ValueError, Refused):
+        raise argparse.ArgumentTypeError(f"“{text}” is not a date such as 2026-09-01.") from None
+    return day

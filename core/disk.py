@@ -21,13 +21,18 @@ def writing_atomically(path: Path) -> Iterator[BinaryIO]:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".part-")
     try:
-        with os.fdopen(descriptor, "wb") as file:
+        with os.fdopen(descriptor, "w+b") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
         Path(name).replace(path)
     finally:
         Path(name).unlink(missing_ok=True)
+
+
+def require_output(path: Path) -> None:
+    if path.is_dir() or not path.parent.is_dir():
+        raise Refused(f"Cannot write {path}: it must be a file in a folder that exists.")
 
 
 def read_limited(path: Path, *, limit: int) -> bytes:

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core import keys
 from core.access import SYSTEM, Permission
+from core.accounts import factors
 from core.audit.log import Event, acting
 from core.errors import Refused
 from core.models import AuditHead, Installation, KeySet
@@ -84,15 +85,19 @@ def has_its_keys(recorded: KeySet) -> bool:
 
 def adopt_keys(*, regenerate: bool = False) -> None:
     """Tie the database to the keys at hand, making those that the environment does not give."""
-    for key in (keys.SECRET, keys.SIGNING):
-        if not key.is_in_environment and (regenerate or not keys.read(key, settings.DATA_DIR)):
-            keys.generate(key, settings.DATA_DIR)
     with acting(SYSTEM, Permission.ADMINISTER) as log:
+        # Under the lock, so that no running process signs with a key that is not yet recorded.
+        for key in (keys.SECRET, keys.SIGNING):
+            if not key.is_in_environment and (regenerate or not keys.read(key, settings.DATA_DIR)):
+                keys.generate(key, settings.DATA_DIR)
+        settings.SECRET_KEY = keys.read(keys.SECRET, settings.DATA_DIR)
+        log.replaced_key = KeySet.objects.order_by("pk").values_list("public_key", flat=True).last() or ""
         key_set = KeySet.objects.create(
             secret_fingerprint=keys.fingerprint(keys.read(keys.SECRET, settings.DATA_DIR)),
             public_key=keys.public_key(keys.read(keys.SIGNING, settings.DATA_DIR)),
         )
         log.record(KEYS_RECORDED, key_set, after={"public_key": key_set.public_key})
+        factors.drop_unreadable(actor=SYSTEM)
 
 
 def _wrong(key: keys.Key) -> Refused:

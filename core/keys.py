@@ -6,8 +6,9 @@ import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
-from cryptography.exceptions import InvalidSignature
+from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat, load_pem_public_key
 
 from core.disk import write_atomically
 
@@ -53,6 +54,25 @@ def _private_key(secret: str) -> Ed25519PrivateKey:
 
 def public_key(secret: str) -> str:
     return _private_key(secret).public_key().public_bytes_raw().hex()
+
+
+def as_pem(public: str) -> str:
+    key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(public))
+    return key.public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo).decode()
+
+
+def from_pem(pem: bytes) -> str:
+    """Empty unless it is an Ed25519 key."""
+    try:
+        key = load_pem_public_key(pem)
+    except (ValueError, UnsupportedAlgorithm):
+        return ""
+    return key.public_bytes_raw().hex() if isinstance(key, Ed25519PublicKey) else ""
+
+
+def fingerprint_of(public: str) -> str:
+    """What `sha256sum` gives for the key's PEM file."""
+    return fingerprint(as_pem(public))
 
 
 def sign(secret: str, message: str) -> str:

@@ -3,12 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from django.db.models import IntegerChoices
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
+from core.access import Permission
 from core.models import Assignment, LegalEntity
 from core.reminders.recipients import named_people
 from core.text import some_of
+
+
+class Severity(IntegerChoices):
+    URGENT = 1, gettext_lazy("Urgent")
+    """Something is going wrong now."""
+    WARNING = 2, gettext_lazy("Warning")
+    """It would go wrong in a breach."""
+    UPKEEP = 3, gettext_lazy("Upkeep")
 
 
 @dataclass(frozen=True)
@@ -16,22 +27,34 @@ class Finding:
     text: str
     action: str
     url: str
-    is_warning: bool = False
+    severity: Severity = Severity.UPKEEP
+    needs: Permission = Permission.READ
+    """To follow its link."""
+    is_private: bool = False
+    """Then only those who may follow the link see it at all."""
 
 
 def gaps_in_readiness() -> Iterator[Finding]:
     for entity in LegalEntity.objects.all():
         if not entity.is_set_up:
             text = _("%s needs its name, its authority and its DPO, which every report carries.") % entity
-            yield Finding(text, _("Describe it"), reverse("edit_entity", args=[entity.pk]), is_warning=True)
+            yield Finding(
+                text,
+                _("Describe it"),
+                reverse("edit_entity", args=[entity.pk]),
+                Severity.WARNING,
+                Permission.ORGANISE,
+            )
     assignments = Assignment.objects.select_related("holder", "deputy")
     if lacking := [str(assignment).lower() for assignment in assignments if len(assignment.people) < 2]:
         text = _("Name a person and a deputy for who %s.") % ", who ".join(lacking)
-        yield Finding(text, _("Name them"), reverse("responsibilities"), is_warning=True)
+        yield Finding(
+            text, _("Name them"), reverse("responsibilities"), Severity.WARNING, Permission.ORGANISE
+        )
     people = named_people()
     unreached = [person.name for person in people if not person.alert_confirmed_at]
     if unreached or not people:
         text = _("A test alert has not yet reached %s, so a reminder might not either.") % (
             some_of(unreached) or _("anyone")
         )
-        yield Finding(text, _("Send a test alert"), reverse("settings") + "#alerts", is_warning=True)
+        yield Finding(text, _("Send a test alert"), reverse("settings") + "#alerts", Severity.WARNING)

@@ -1,43 +1,17 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.password_validation import validate_password
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from core import authorities
 from core.actions.organisation import Appointment, can_hold
 from core.fields import ChecksField, time_zone_choices
-from core.forms import Form, MergingForm, RecordForm, SuggestingInput, field_for
+from core.forms import MergingForm, RecordForm, SuggestingInput, field_for
 from core.models import Assignment, LegalEntity, Responsibility, User
 
 
-class PasswordForm(Form):
-    password = forms.CharField(
-        label=_("Password"),
-        help_text=_("At least 12 characters."),
-        strip=False,
-        validators=[validate_password],
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
-    )
-    password_again = forms.CharField(
-        label=_("Password again"), strip=False, widget=forms.PasswordInput({"autocomplete": "new-password"})
-    )
-
-    def clean(self) -> dict[str, Any]:
-        values = super().clean()
-        if not self.errors and values["password"] != values["password_again"]:
-            self.add_error("password_again", _("The two passwords differ."))
-        return values
-
-
-class FirstAdministratorForm(PasswordForm):
-    name = field_for(User, "name", label=_("Your name"))
-    email = field_for(User, "email")
-    field_order = ["name", "email"]
-
-
-class ProfileForm(RecordForm):
+class NameForm(RecordForm):
     name = field_for(User, "name")
     time_zone = forms.ChoiceField(
         label=_("Time zone"),
@@ -46,7 +20,13 @@ class ProfileForm(RecordForm):
     )
 
 
-class PersonForm(ProfileForm):
+class ProfileForm(NameForm):
+    wants_digest = field_for(
+        User, "wants_digest", help_text=_("What is running and what needs mending, in numbers.")
+    )
+
+
+class PersonForm(NameForm):
     email = field_for(User, "email", help_text=_("Reminders go here."))
     is_administrator = field_for(User, "is_administrator", help_text=_("Manages people and settings."))
     is_privacy_lead = field_for(User, "is_privacy_lead", help_text=_("Decides, and signs reports."))
@@ -54,11 +34,25 @@ class PersonForm(ProfileForm):
         User, "is_contributor", help_text=_("Keeps the register. Sees only incidents they were added to.")
     )
     is_auditor = field_for(User, "is_auditor", help_text=_("Reads everything and changes nothing."))
-    is_active = field_for(User, "is_active")
     sections = {
-        _("Person"): ("name", "email", "time_zone", "is_active"),
+        _("Person"): ("name", "email", "time_zone"),
         _("Roles"): ("is_administrator", "is_privacy_lead", "is_contributor", "is_auditor"),
     }
+
+
+class ExistingPersonForm(PersonForm):
+    is_active = field_for(
+        User,
+        "is_active",
+        help_text=_("Unticking it signs them out, revokes their tokens and hands on their work."),
+    )
+    successor = forms.ModelChoiceField(
+        User.objects.filter(is_active=True, is_auditor=False),
+        label=_("If they leave, their work goes to"),
+        required=False,
+        empty_label=_("Their deputies, and whoever decides"),
+    )
+    sections = {**PersonForm.sections, _("Leaving"): ("is_active", "successor")}
 
 
 class EntityForm(RecordForm):

@@ -2,6 +2,8 @@ from celery import current_app, shared_task
 from django.core.management import call_command
 
 from core import broker, health, jobs
+from core.accounts import letters  # noqa: F401 (a worker must know them)
+from core.audit import watch
 from core.reminders import channels, outbox
 from core.reminders.sweep import sweep as sweep_deadlines
 
@@ -24,6 +26,11 @@ def deliver() -> None:
 def send_heartbeats() -> None:
     if health.is_reminding():
         channels.send_heartbeats()
+
+
+@shared_task
+def watch_the_log() -> None:
+    watch.keep_watch()
 
 
 @shared_task

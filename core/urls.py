@@ -1,5 +1,4 @@
-from allauth.account import views as allauth
-from django.urls import path
+from django.urls import include, path
 
 from core.imports.views import Preview
 from core.views import calendar, channels, jobs, public, settings
@@ -7,12 +6,7 @@ from core.views import calendar, channels, jobs, public, settings
 urlpatterns = [
     path("healthz", public.healthz, name="healthz"),
     path("setup/<token>/", public.Setup.as_view(), name="setup"),
-    path("accounts/login/", allauth.login, name="account_login"),
-    path("accounts/logout/", allauth.logout, name="account_logout"),
-    path("accounts/inactive/", allauth.account_inactive, name="account_inactive"),
-    path("accounts/password/change/", allauth.password_change, name="account_change_password"),
-    path("accounts/password/set/", allauth.password_set, name="account_set_password"),
-    path("accounts/<int:pk>/password/<token>/", public.ChoosePassword.as_view(), name="choose_password"),
+    path("", include("core.accounts.urls")),
     path("accounts/<int:pk>/alert/<token>/", public.ConfirmAlert.as_view(), name="confirm_alert"),
     path("jobs/<uuid:job>/", jobs.JobPage.as_view(), name="job"),
     path("jobs/<uuid:job>/output/", jobs.JobOutput.as_view(), name="job_output"),
@@ -24,7 +18,6 @@ urlpatterns = [
     path("settings/responsibilities/", settings.EditResponsibilities.as_view(), name="responsibilities"),
     path("settings/people/add/", settings.AddPerson.as_view(), name="add_person"),
     path("settings/people/<int:pk>/", settings.EditPerson.as_view(), name="edit_person"),
-    path("settings/people/<int:pk>/link/", settings.MakePasswordLink.as_view(), name="password_link"),
     path("settings/test-alert/", settings.SendTestAlert.as_view(), name="test_alert"),
     path("settings/resume/", settings.Resume.as_view(), name="resume"),
     path("settings/outbox/", settings.Outbox.as_view(), name="outbox"),

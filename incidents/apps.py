@@ -5,6 +5,7 @@ class IncidentsConfig(AppConfig):
     name = "incidents"
 
     def ready(self) -> None:
+        from core.actions.leaving import left
         from core.actions.organisation import entity_changed, reassigned
         from core.hooks import migrated
         from incidents.actions import exposure, opening, reminding, tasks
@@ -17,6 +18,7 @@ class IncidentsConfig(AppConfig):
         authority_due_at.register(earliest_limit)
         disclosures.register(disclosures_of)
         exposure_may_have_changed.register(exposure.follow_changes)
+        left.register(tasks.hand_on)
         migrated.register(tasks.install_starter_playbook)
         receipt_corrected.register(opening.follow_receipt)
         reassigned.register(reminding.let_responsible_people_in)

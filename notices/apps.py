@@ -5,10 +5,12 @@ class NoticesConfig(AppConfig):
     name = "notices"
 
     def ready(self) -> None:
+        from core.actions.leaving import left
         from notices.actions import rechecking, sources
         from register import hooks as register_hooks
         from vendors import hooks as vendor_hooks
 
+        left.register(sources.hand_on)
         register_hooks.changed.register(rechecking.recheck_decisions)
         vendor_hooks.changed.register(rechecking.recheck_decisions)
         vendor_hooks.merged.register(sources.follow_merge)

@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from core.models import Message
-from core.readiness import Finding
+from core.readiness import Finding, Severity
 from core.text import some_of
 from notices.actions.source_health import has_polling_stopped
 from notices.models import Notice, Question, Source
@@ -17,21 +17,21 @@ def findings() -> Iterator[Finding]:
     url, running = reverse("notices:sources"), Source.objects.running()
     if has_polling_stopped():
         text = _("No source is being polled: the general worker has stopped.")
-        yield Finding(text, _("See the sources"), url, is_warning=True)
+        yield Finding(text, _("See the sources"), url, Severity.URGENT)
     if names := list(running.exclude(watch__error="").values_list("name", flat=True)):
         text = _("Failing, so notices from them would be missed: %s.") % some_of(names)
-        yield Finding(text, _("See why"), url, is_warning=True)
+        yield Finding(text, _("See why"), url, Severity.URGENT)
     if names := list(
         running.filter(watch__error="").exclude(watch__warning="").values_list("name", flat=True)
     ):
         yield Finding(_("Only partly read: %s.") % some_of(names), _("See why"), url)
     if names := list(unwatched_providers().values_list("name", flat=True)):
         text = _("No source of notices for %s. A breach there could be missed.") % some_of(names)
-        yield Finding(text, _("Add sources"), url, is_warning=True)
+        yield Finding(text, _("Add sources"), url, Severity.WARNING)
     if count := Notice.objects.touching_backlog().count():
         text = _("Older notices that touch our flows, and that nobody has decided on: %d.") % count
         yield Finding(text, _("See them"), reverse("notices:backlog"))
     failed = Message.objects.filter(letter__isnull=False).exclude(error="").values("letter")
     for question in Question.objects.filter(closed_at=None, letter__in=failed).select_related("notice"):
         text = _("The question about %s could not be mailed.") % question.notice.reference
-        yield Finding(text, _("See why"), question.notice.get_absolute_url(), is_warning=True)
+        yield Finding(text, _("See why"), question.notice.get_absolute_url(), Severity.URGENT)

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from core.audit.history import Difference, differences_in
+from core.audit.readable import Difference, differences_in
 from core.models import AuditEntry
 from core.times import Bound
 from register import wording

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from core.audit.history import Difference
+from core.audit.readable import Difference
 from core.times import show_day
 from register.facts import Facts
 from register.spreadsheet.columns import HEADINGS

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from core.models import Message
-from core.readiness import Finding
+from core.readiness import Finding, Severity
 from core.text import some_of
 from core.times import show_day
 from reviews.actions.reminders import RENEWALS
@@ -23,7 +23,7 @@ def findings() -> Iterator[Finding]:
         text = (
             _("%(provider)s has new subprocessors or locations. The last day to object is %(day)s.") % words
         )
-        yield Finding(text, _("See the list"), listing.get_absolute_url(), is_warning=True)
+        yield Finding(text, _("See the list"), listing.get_absolute_url(), Severity.WARNING)
     for invitation in Invitation.objects.awaiting_marks().select_related("questionnaire__provider"):
         text = _("%s has answered, and the answers are not all marked.") % invitation.questionnaire.provider
         yield Finding(text, _("Read them"), invitation.questionnaire.get_absolute_url())
@@ -59,4 +59,4 @@ def _undelivered() -> Iterator[Finding]:
     failed = Invitation.objects.working().filter(deadline__in=messages.values("deadline"))
     for invitation in failed.select_related("questionnaire__provider"):
         text = _("The questionnaire's link could not be mailed to %s.") % invitation.questionnaire.provider
-        yield Finding(text, _("See why"), invitation.questionnaire.get_absolute_url(), is_warning=True)
+        yield Finding(text, _("See why"), invitation.questionnaire.get_absolute_url(), Severity.WARNING)

@@ -1,4 +1,5 @@
 import os
+import shutil
 import socket
 from datetime import UTC, datetime
 from ipaddress import ip_network
@@ -12,6 +13,7 @@ from core import pdf
 from core.access import SYSTEM
 from core.actions import organisation, people
 from core.actions.organisation import Appointment
+from core.audit import witness
 from core.models import Responsibility, Role
 from core.outbound import addresses, sockets
 from tests import servers
@@ -127,3 +129,10 @@ def site(loopback):
 def secure_site(loopback):
     with servers.Site(is_secure=True) as running:
         yield running
+
+
+@pytest.fixture(autouse=True)
+def forget_checkpoints(settings):
+    """Each test's chain is rolled back, and its checkpoints would then show it as cut short."""
+    yield
+    shutil.rmtree(settings.DATA_DIR / "files" / witness.FOLDER, ignore_errors=True)

@@ -14,4 +14,6 @@ atexit.register(shutil.rmtree, os.environ["BREACHCLOCK_DATA_DIR"])
 
 from breachclock.settings import *  # noqa: E402, F403
 
+# Tests move the clock by months.
+IDLE_MINUTES = 10**8
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

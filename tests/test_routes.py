@@ -9,10 +9,12 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
+from api.urls import router
 from core import jobs, pdf
 from core.actions import organisation, people
+from core.actions.tokens import make_token
 from core.imports.job import IMPORT
-from core.models import Job, LegalEntity, Role
+from core.models import Job, LegalEntity, Role, Token
 from incidents.actions import opening
 from register.actions.features import check_control
 from register.actions.proposals import propose
@@ -33,7 +35,11 @@ from vendors.topics.ai_questions import QUESTIONS
 
 ADMIN, LEAD, CONTRIBUTOR, AUDITOR = Role
 PUBLIC = """healthz setup account_login account_logout account_inactive choose_password confirm_alert answer
-    autosave webhook calendar"""
+    autosave webhook calendar account_reset_password mfa_authenticate mfa_login_webauthn openid_connect_login
+    openid_connect_callback api:schema api:not_found"""
+# These show or remove a factor that the visitor must have. tests/accounts walks them as its owner.
+OWN_FACTOR = """mfa_deactivate_totp mfa_view_recovery_codes mfa_remove_webauthn mfa_reauthenticate
+    mfa_reauthenticate_webauthn account_reauthenticate"""
 RULES = {
     (ADMIN, LEAD, CONTRIBUTOR, AUDITOR): """
         today settings edit_profile account_change_password account_set_password
@@ -52,7 +58,9 @@ RULES = {
         notices:history notices:original notices:memo notices:sources notices:source notices:source_history
         provider_sources make_calendar_link revoke_calendar_link incidents:duties incidents:duty
         incidents:answers incidents:letter incidents:evidence incidents:file incidents:playbook
-        incidents:templates incidents:standing_duties""",
+        incidents:templates incidents:standing_duties stay_active mfa_index
+        mfa_activate_totp mfa_generate_recovery_codes mfa_list_webauthn mfa_add_webauthn tokens make_token
+        revoke_token api:reference""",
     (ADMIN, LEAD, CONTRIBUTOR): """
         vendors:add_provider vendors:edit_provider vendors:add_service vendors:edit_service vendors:add_link
         vendors:edit_link vendors:add_model_alias vendors:edit_model_alias register:import
@@ -73,7 +81,8 @@ RULES = {
         notices:preview notices:answer notices:file notices:group notices:ungroup incidents:acknowledge
         incidents:questions incidents:data incidents:name_customers incidents:file_many incidents:add_task
         incidents:task incidents:tick incidents:add_note""",
-    (ADMIN, LEAD, AUDITOR): "audit_log outbox incidents:register",
+    (ADMIN, LEAD, AUDITOR): """audit_log audit_subject audit_pack audit_integrity check_log checkpoint outbox
+        incidents:register""",
     (ADMIN, LEAD): """
         add_entity edit_entity responsibilities test_alert incidents:members vendors:merge_provider
         accept_sources notices:source_kinds notices:add_source notices:edit_source notices:try_source
@@ -89,9 +98,9 @@ RULES = {
         notices:ask notices:false_alarm incidents:reopen_duty incidents:add_scope incidents:assess
         incidents:advice incidents:await incidents:events incidents:close incidents:dismiss_many
         incidents:doubted incidents:mailing incidents:template incidents:restore_template
-        incidents:stop_mailing""",
+        incidents:stop_mailing erase""",
     (ADMIN,): """add_person edit_person password_link add_channel channel edit_channel test_channel
-        remove_channel resume""",
+        remove_channel resume sign_in_policy invite_person reset_person""",
 }
 ALLOWED = {name: roles for roles, names in RULES.items() for name in names.split()}
 LISTS = """today audit_log outbox vendors:providers register:flows register:features notices:notices
@@ -108,6 +117,12 @@ def routes(resolver=None, namespace="", outer=()):
             yield from routes(pattern, f"{pattern.namespace}:" if pattern.namespace else namespace, arguments)
         else:
             yield namespace + pattern.name, arguments
+
+
+def pages():
+    """The API's operations take tokens, and have their rules in tests/api/test_access.py."""
+    operations = {f"api:{route.name}" for route in router.urls}
+    return [(name, arguments) for name, arguments in routes() if name not in operations]
 
 
 @pytest.fixture
@@ -162,8 +177,10 @@ def fill_with_markup(lead, contributor, visitor):
     records |= {"flow": period.flow, "propos": proposal, "customer": customer}
     records["category"] = period.categories.first()
     fixed |= {"period": period.pk, "job": job.pk, "kind": "contacts", "control": Control.REDACT}
+    make_token(name=MARKUP, scopes=["register:read"], days=1, actor=visitor)
+    records |= {"revoke_token": Token.objects.get(), "webauthn": lead}
     found = {}
-    for name, arguments in routes():
+    for name, arguments in pages():
         values = fixed | {
             "pk": next((record.pk for word, record in records.items() if word in name), None),
             "part": next((part.pk for word, part in parts.items() if word in name), None),
@@ -179,11 +196,11 @@ def fill_with_markup(lead, contributor, visitor):
 
 
 def test_every_route_has_a_rule():
-    assert sorted(name for name, _ in routes()) == sorted([*ALLOWED, *PUBLIC.split()])
+    assert sorted(name for name, _ in pages()) == sorted([*ALLOWED, *OWN_FACTOR.split(), *PUBLIC.split()])
 
 
 def test_signed_out_only_the_short_list_answers(urls):
-    for name in ALLOWED:
+    for name in (*ALLOWED, *OWN_FACTOR.split()):
         for response in (Client().get(urls[name]), Client().post(urls[name])):
             assert response.url.startswith(reverse("account_login")), name
     assert Client().post(urls["vendors:mark"], headers={"HX-Request": "true"})["HX-Refresh"] == "true"
@@ -199,7 +216,7 @@ def test_a_role_reaches_what_it_may_and_is_offered_nothing_else(
     for name, roles in ALLOWED.items():
         response = browser.get(urls[name])
         if role in roles:
-            assert response.status_code in (200, 302, 405), name
+            assert response.status_code in (200, 204, 302, 405), name
             offered = re.findall(r'(?:href|action)="([^"?#]+)', response.content.decode(errors="replace"))
             assert not forbidden & set(offered), name
         else:
@@ -225,6 +242,8 @@ def test_markup_stays_text_on_every_page(urls, lead, browser_of):
     for name in (
         "today",
         "audit_log",
+        "audit_pack",
+        "tokens",
         "notices:notice",
         "notices:reading",
         "notices:memo",
@@ -259,7 +278,7 @@ def test_markup_stays_text_on_every_page(urls, lead, browser_of):
 def test_an_empty_form_is_answered_without_a_server_error(urls, lead, browser_of):
     browser = browser_of(lead)
     for name in ALLOWED:
-        assert browser.post(urls[name]).status_code in (200, 302, 405), name
+        assert browser.post(urls[name]).status_code in (200, 204, 302, 405), name
 
 
 @pytest.mark.parametrize("name", LISTS.split())

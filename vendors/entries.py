@@ -6,7 +6,7 @@ from functools import cached_property
 
 from django.utils.translation import gettext as _
 
-from core.audit.history import Difference
+from core.audit.readable import Difference
 from vendors.models import Answer, Evidence, FollowUp, Questionnaire
 from vendors.questions.evasion import evasive_wording, remarks_on
 from vendors.questions.rows import Reply

@@ -1,23 +1,28 @@
 from collections.abc import Mapping
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from core import sign_in_links
 from core.access import SYSTEM, Actor, Permission
+from core.accounts import letters, links
+from core.actions import leaving
 from core.actions.organisation import check_can_hold, reassigned
 from core.audit.log import Event, acting
 from core.errors import Refused
 from core.models import Assignment, Message, Responsibility, Role, User
 from core.reminders.deadlines import retire
+from core.reminders.letters import post
 from core.reminders.recipients import named_people
 
 ADDED = Event("person.added", _("added a person"))
 CHANGED = Event("person.changed", _("changed a person"))
 PASSWORD_SET = Event("person.password_set", _("set the password of"))
 PASSWORD_LINK_MADE = Event("person.password_link_made", _("made a password link for"))
+INVITED = Event("person.invited", _("mailed an invitation to"))
+RESET_ASKED = Event("access.reset_asked", _("was asked for a new password, and mailed a link to"))
 ALERT_SENT = Event("test_alert.sent", _("sent a test alert to"))
 ALERT_CONFIRMED = Event("test_alert.confirmed", _("confirmed the test alert of"))
 
@@ -44,13 +49,21 @@ def add_person(values: Mapping[str, Any], *, actor: Actor) -> User:
 
 
 def change_person(
-    person: User, values: Mapping[str, Any], *, version: int | None = None, actor: Actor
+    person: User,
+    values: Mapping[str, Any],
+    *,
+    successor: User | None = None,
+    version: int | None = None,
+    actor: Actor,
 ) -> None:
+    """`successor` takes on their work, if this switches them off."""
     with acting(actor, Permission.ADMINISTER) as log:
         changes = {**values, "email": values.get("email", person.email).lower()}
         changed = User.objects.get(pk=person.pk)
+        was_active = changed.is_active
         if changes["email"] != changed.email:
             changes["alert_confirmed_at"] = None
+            leaving.stop_mail_to(person)
         for name, value in changes.items():
             setattr(changed, name, value)
         _check(changed)
@@ -58,13 +71,16 @@ def change_person(
         if not User.objects.filter(is_active=True, is_administrator=True).exists():
             raise Refused(_("At least one administrator must be able to sign in."))
         log.announce(reassigned)
-        if not person.is_active:
-            retire(Message.objects.filter(person=person, is_current=True))
+        if was_active and not person.is_active:
+            leaving.see_off(log, person, successor)
 
 
-def change_own_profile(*, name: str, time_zone: str, version: int | None = None, actor: User) -> None:
+def change_own_profile(
+    *, name: str, time_zone: str, wants_digest: bool = True, version: int | None = None, actor: User
+) -> None:
     with acting(actor, Permission.READ) as log:
-        log.change(CHANGED, actor, {"name": name, "time_zone": time_zone}, version=version)
+        values = {"name": name, "time_zone": time_zone, "wants_digest": wants_digest}
+        log.change(CHANGED, actor, values, version=version)
         log.announce(reassigned)
 
 
@@ -79,7 +95,24 @@ def set_password(person: User, password: str, *, actor: Actor) -> None:
 def make_password_link(person: User, *, actor: Actor) -> str:
     with acting(actor, Permission.ADMINISTER) as log:
         log.record(PASSWORD_LINK_MADE, person)
-    return sign_in_links.password_link(person)
+    return links.password_link(person)
+
+
+def invite(person: User, *, actor: Actor) -> None:
+    if not settings.MAIL_CONFIGURED:
+        raise Refused(_("Mail is not set up. Make a password link, and hand it over yourself."))
+    with acting(actor, Permission.ADMINISTER) as log:
+        post(letters.INVITATION.address(person.email, about_id=person.pk))
+        log.record(INVITED, person)
+
+
+def mail_reset_link(email: str) -> None:
+    """It does not say whether the address has an account."""
+    with acting(SYSTEM, Permission.ADMINISTER) as log:
+        person = User.objects.filter(email=email.lower(), is_active=True).first()
+        if person and settings.MAIL_CONFIGURED:
+            post(letters.RESET.address(person.email, about_id=person.pk))
+            log.record(RESET_ASKED, person)
 
 
 def send_test_alert(*, actor: Actor) -> list[User]:

@@ -2,13 +2,16 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 FORMAT = 1
 GENESIS = "0" * 64
+ERASED = "audit.erased"
+"""The action whose details give the new hashes of the earlier details that it changed."""
 
 
 class Link(NamedTuple):
@@ -25,9 +28,12 @@ class Link(NamedTuple):
     details_hash: str
     previous_hash: str
 
+    @property
+    def at_as_text(self) -> str:
+        return self.at.astimezone(UTC).isoformat(timespec="microseconds")
+
     def digest(self) -> str:
-        at = self.at.astimezone(UTC).isoformat(timespec="microseconds")
-        return _sha256(canonical([self.format, self.sequence, at, *self[3:]]))
+        return _sha256(canonical([self.format, self.sequence, self.at_as_text, *self[3:]]))
 
 
 class StoredEntry(NamedTuple):
@@ -35,6 +41,17 @@ class StoredEntry(NamedTuple):
     hash: str
     salt: str | None
     details: str | None
+
+    def as_json(self) -> dict[str, Any]:
+        rest = {"at": self.link.at_as_text, "hash": self.hash, "salt": self.salt, "details": self.details}
+        return self.link._asdict() | rest
+
+    @classmethod
+    def from_json(cls, values: dict[str, Any]) -> "StoredEntry":
+        link = Link(*(values[name] for name in Link._fields))._replace(
+            at=datetime.fromisoformat(values["at"])
+        )
+        return cls(link, values["hash"], values["salt"], values["details"])
 
 
 @dataclass(frozen=True)
@@ -60,13 +77,38 @@ def head_statement(sequence: int, head_hash: str) -> str:
     return f"breachclock-audit-head:{FORMAT}:{sequence}:{head_hash}"
 
 
-def first_break(entries: Iterable[StoredEntry], *, head_sequence: int, head_hash: str) -> Break | None:
-    """Walk the entries in order of sequence, holding one at a time."""
+def vouched_for(erasures: Iterable[StoredEntry]) -> dict[int, str]:
+    """By sequence, the hash that the last erasure left. The walk checks the erasures' own details."""
+    hashes: dict[int, str] = {}
+    for erasure in erasures:
+        with suppress(ValueError, TypeError, KeyError, AttributeError):
+            listed = json.loads(erasure.details or "")["vouches"].items()
+            hashes |= {int(key): digest for key, digest in listed if int(key) < erasure.link.sequence}
+    return hashes
+
+
+def first_break(
+    entries: Iterable[StoredEntry],
+    *,
+    head_sequence: int,
+    head_hash: str,
+    vouched: Mapping[int, str],
+    is_excerpt: bool = False,
+) -> Break | None:
+    """Walk the entries in order of sequence, holding one at a time.
+
+    An excerpt may begin anywhere, and may withhold details.
+    """
     expected, previous_hash = 1, GENESIS
-    for entry in entries:
+    for place, entry in enumerate(entries):
+        if is_excerpt and not place:
+            expected, previous_hash = entry.link.sequence, entry.link.previous_hash
         if entry.link.sequence != expected:
             return Break(expected, "was removed")
-        if problem := _problem(entry, previous_hash):
+        problem = _link_problem(entry, previous_hash)
+        if not problem and not (is_excerpt and entry.details is None):
+            problem = _details_problem(entry, vouched.get(expected, entry.link.details_hash))
+        if problem:
             return Break(expected, problem)
         expected, previous_hash = expected + 1, entry.hash
     if expected <= head_sequence:
@@ -78,14 +120,18 @@ def first_break(entries: Iterable[StoredEntry], *, head_sequence: int, head_hash
     return None
 
 
-def _problem(entry: StoredEntry, previous_hash: str) -> str | None:
+def _link_problem(entry: StoredEntry, previous_hash: str) -> str | None:
     if entry.link.digest() != entry.hash:
         return "was changed or reordered"
     if entry.link.previous_hash != previous_hash:
         return "does not follow the entry before it: one of the two was replaced"
+    return None
+
+
+def _details_problem(entry: StoredEntry, details_hash: str) -> str | None:
     if entry.salt is None or entry.details is None:
         return "had its details removed"
-    if hash_details(entry.salt, entry.details) != entry.link.details_hash:
+    if hash_details(entry.salt, entry.details) != details_hash:
         return "had its details changed"
     return None
 

@@ -4,69 +4,49 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Any, NamedTuple
+from functools import reduce
+from operator import or_
+from typing import Any
 
 from django.db import models
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Cast
-from django.utils.translation import gettext as _
 
 from core.bulk import batches
 from core.models import AuditEntry
 
 
-class Difference(NamedTuple):
-    name: str
-    before: str
-    after: str
-
-    def __str__(self) -> str:
-        return f"{self.name}: {self.before or _('blank')} → {self.after or _('blank')}"
-
-
-def entries_about(*subjects: QuerySet[Any]) -> QuerySet[AuditEntry]:
-    """The entries about any of these records, the newest first."""
-    about = (
+def about(*subjects: QuerySet[Any]) -> Q:
+    """Matches the entries about any of these records."""
+    each = (
         Q(
             object_type=records.model._meta.label_lower,
             object_id__in=records.order_by().values(pk_as_text=Cast("pk", models.CharField())),
         )
         for records in subjects
     )
-    return (
-        AuditEntry.objects.filter(Q.create(list(about), Q.OR)).select_related("details").order_by("-sequence")
-    )
+    return reduce(or_, each)
+
+
+def entries_about(*subjects: QuerySet[Any]) -> QuerySet[AuditEntry]:
+    """The newest first."""
+    return AuditEntry.objects.filter(about(*subjects)).select_related("details").order_by("-sequence")
+
+
+def with_their_parts(*subjects: QuerySet[Any]) -> list[QuerySet[Any]]:
+    """Adds whatever belongs to these records, which is what points to them under a related name."""
+    found = list(subjects)
+    for records in found:
+        for relation in records.model._meta.related_objects:
+            if relation.one_to_many and all(relation.related_model is not one.model for one in found):
+                parts = relation.related_model._base_manager
+                found.append(parts.filter(**{f"{relation.field.name}__in": records.values("pk")}))
+    return found
 
 
 def details_of(entry: AuditEntry) -> dict[str, Any]:
     details: dict[str, Any] = json.loads(entry.details.text) if hasattr(entry, "details") else {}
     return details
-
-
-def differences_in(entry: AuditEntry) -> list[Difference]:
-    details = details_of(entry)
-    before, after = details.get("before") or {}, details.get("after") or {}
-    found = (
-        Difference(name.replace("_", " ").capitalize(), in_words(before.get(name)), in_words(after.get(name)))
-        for name in before | after
-    )
-    return [difference for difference in found if difference.before != difference.after]
-
-
-def in_words(value: object) -> str:
-    match value:
-        case {"name": name, "id": int()}:
-            return str(name)
-        case dict():
-            return ", ".join(f"{key}: {in_words(item)}" for key, item in value.items())
-        case list() | tuple():
-            return "; ".join(
-                ": ".join(filter(None, map(in_words, item))) if isinstance(item, list) else in_words(item)
-                for item in value
-            )
-        case bool():
-            return _("yes") if value else _("no")
-    return "" if value is None else str(value)
 
 
 def rewind(records: Iterable[models.Model], moment: datetime) -> None:

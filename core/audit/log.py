@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from django.conf import settings
 from django.db import connection, models, transaction
@@ -15,11 +15,11 @@ from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
 from core import bulk, keys
-from core.access import Actor, Guest, Permission, System, require
+from core.access import SYSTEM, Actor, Guest, Permission, System, require
 from core.audit import chain
 from core.errors import Conflict
 from core.hooks import Hook
-from core.models import AuditDetails, AuditEntry, AuditHead
+from core.models import AuditDetails, AuditEntry, AuditHead, KeySet, User
 from core.models.base import Editable
 
 Values = Mapping[str, object]
@@ -38,12 +38,25 @@ class Event:
         self.by_name[self.name] = self
 
 
+FOUND_UNSIGNED = Event("audit.head_unsigned", _("did not find its present signature on the log at entry"))
+FOUND_FORGED = Event("audit.head_forged", _("found a signature that is not ours on the log at entry"))
+
+
+class _Pending(NamedTuple):
+    actor: Actor
+    event: Event
+    subject: models.Model
+    text: str
+
+
 class Log:
     """One action's entries, which are written in its transaction."""
 
     def __init__(self, actor: Actor) -> None:
         self.actor = actor
-        self._pending: list[tuple[Event, models.Model, str]] = []
+        self.replaced_key = ""
+        """While the keys are being replaced: the public key that signed the head so far."""
+        self._pending: list[_Pending] = []
         self._hooks: list[Hook[[Actor]]] = []
 
     def record(
@@ -53,9 +66,13 @@ class Log:
         *,
         before: Values | None = None,
         after: Values | None = None,
+        name: str = "",
+        vouches: Mapping[str, str] | None = None,
     ) -> None:
-        details = {"actor": str(self.actor), "object": str(subject), "before": before, "after": after}
-        self._pending.append((event, subject, chain.canonical(details, plain=_plain)))
+        """`name` is what the entry calls its object, if not the subject's own name."""
+        details = _details(self.actor, name or str(subject), before, after)
+        details |= {} if vouches is None else {"vouches": vouches}
+        self._pending.append(_Pending(self.actor, event, subject, chain.canonical(details, plain=_plain)))
         if len(self._pending) >= ENTRIES_HELD:
             self.write()
 
@@ -118,12 +135,12 @@ class Log:
         if not self._pending:
             return
         head = AuditHead.objects.get()
-        actor_kind, actor_id = _identify(self.actor)
+        self._note_if_not_signed(head)
         now = timezone.now()
         stored_time = connection.ops.adapt_datetimefield_value(now)
         entries, details = [], []
-        for event, subject, text in self._pending:
-            salt = secrets.token_hex(16)
+        for actor, event, subject, text in self._pending:
+            salt, (actor_kind, actor_id) = secrets.token_hex(16), _identify(actor)
             link = chain.Link(
                 format=chain.FORMAT,
                 sequence=head.sequence + 1,
@@ -144,6 +161,21 @@ class Log:
         _sign(head)
         head.save()
         self._pending.clear()
+
+    def _note_if_not_signed(self, head: AuditHead) -> None:
+        """The next signature would otherwise vouch for a chain that someone had recomputed."""
+        statement, key = chain.head_statement(head.sequence, head.hash), our_key()
+        if not (head.sequence and key) or keys.is_signed_by(
+            self.replaced_key or key, statement, head.signature
+        ):
+            return
+        # A machine that still runs with the keys from before a replacement is no forger.
+        recorded = KeySet.objects.values_list("public_key", flat=True)
+        is_forged = head.signature and not any(
+            keys.is_signed_by(one, statement, head.signature) for one in recorded
+        )
+        text = chain.canonical(_details(SYSTEM, str(head.sequence)))
+        self._pending.insert(0, _Pending(SYSTEM, FOUND_FORGED if is_forged else FOUND_UNSIGNED, head, text))
 
 
 _open_log: ContextVar[Log | None] = ContextVar("open_log", default=None)
@@ -185,13 +217,31 @@ def differing(record: models.Model, values: Values) -> dict[str, object]:
     return {name: value for name, value in values.items() if _plain(getattr(record, name)) != _plain(value)}
 
 
+def our_key() -> str:
+    """The public half of the signing key. Empty if that is missing."""
+    secret = keys.read(keys.SIGNING, settings.DATA_DIR)
+    return secret and keys.public_key(secret)
+
+
+def _details(
+    actor: Actor, name: str, before: Values | None = None, after: Values | None = None
+) -> dict[str, object]:
+    token = actor.acting_token if isinstance(actor, User) else None
+    return {
+        "actor": f"{actor}, by the token “{token}”," if token else str(actor),
+        "object": name,
+        "before": before,
+        "after": after,
+    }
+
+
 def _identify(actor: Actor) -> tuple[str, str]:
     match actor:
         case System():
             return "system", ""
         case Guest():
             return "link", str(actor.link_id)
-    return "user", str(actor.pk)
+    return ("token", str(actor.acting_token.pk)) if actor.acting_token else ("user", str(actor.pk))
 
 
 def _sign(head: AuditHead) -> None:

@@ -1,34 +1,82 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from core import keys
-from core.audit import chain
+from core.audit import chain, witness
+from core.audit.checkpoint import Checkpoint
+from core.audit.log import FOUND_FORGED, FOUND_UNSIGNED, our_key
 from core.errors import Refused
 from core.models import AuditEntry, AuditHead, KeySet
 
 
-def verify() -> AuditHead:
-    """Return the head of a whole chain, or refuse, naming the first entry at fault."""
-    # Both in one query: an action may append while this runs, and must not look like tampering.
+class Verified(NamedTuple):
+    sequence: int
+    hash: str
+    checkpoints: int
+    erased: int
+    warnings: list[str]
+
+
+def verify(given: Sequence[Checkpoint] = ()) -> Verified:
+    """Check the chain against itself, the signature and the checkpoints. Refuse, naming the first fault."""
+    # An action may append while this runs, and must not look like tampering. So the checkpoints are read
+    # before the head, and the head in one query with the newest entry.
+    checkpoints = sorted({*witness.kept(), *given})
     newest = AuditEntry.objects.order_by("-sequence").values("sequence")[:1]
     head = AuditHead.objects.annotate(newest=newest).first()
     if head is None:
         raise Refused("The head of the audit chain was removed.")
-    entries = _entries(up_to=head.newest or 0)
-    if found := chain.first_break(entries, head_sequence=head.sequence, head_hash=head.hash):
+    vouched = chain.vouched_for(stored_entries(action=chain.ERASED))
+    entries = stored_entries(sequence__lte=head.newest or 0)
+    if found := chain.first_break(entries, head_sequence=head.sequence, head_hash=head.hash, vouched=vouched):
         raise Refused(found)
-    if head.signature and not _has_our_signature(head):
-        raise Refused(f"Audit entry {head.sequence} ends the chain, but this installation did not sign it.")
-    return head
+    _check_against(checkpoints, head)
+    return Verified(head.sequence, head.hash, len(checkpoints), len(vouched), _check_signatures(head))
 
 
-def _entries(*, up_to: int) -> Iterator[chain.StoredEntry]:
+def stored_entries(**which: object) -> Iterator[chain.StoredEntry]:
     columns = (*chain.Link._fields, "hash", "details__salt", "details__text")
-    rows = AuditEntry.objects.filter(sequence__lte=up_to).order_by("sequence").values_list(*columns)
+    rows = AuditEntry.objects.filter(**which).order_by("sequence").values_list(*columns)
     for *link, entry_hash, salt, text in rows.iterator(chunk_size=2000):
         yield chain.StoredEntry(chain.Link(*link), entry_hash, salt, text)
 
 
-def _has_our_signature(head: AuditHead) -> bool:
+def _check_against(checkpoints: Sequence[Checkpoint], head: AuditHead) -> None:
+    last_sound, ours = 0, {*KeySet.objects.values_list("public_key", flat=True), our_key()}
+    for one in checkpoints:
+        if not one.is_signed:
+            raise Refused(f"The checkpoint for entry {one.sequence} was changed: its signature does not fit.")
+        if one.public_key not in ours:
+            raise Refused(
+                f"The checkpoint for entry {one.sequence} has a key that this database does not record. "
+                "It is another installation's, or the record of our keys was changed."
+            )
+        if one.sequence > head.sequence:
+            raise Refused(
+                f"Audit entry {head.sequence + 1} was removed, with all after it: "
+                f"a checkpoint shows that the log had reached entry {checkpoints[-1].sequence}."
+            )
+        if not witness.is_in_chain(one):
+            raise Refused(
+                f"Audit entry {one.sequence} is not the one in its checkpoint: the chain was recomputed "
+                f"after a change between entries {last_sound + 1} and {one.sequence}."
+            )
+        last_sound = one.sequence
+
+
+def _check_signatures(head: AuditHead) -> list[str]:
+    if forged := AuditEntry.objects.filter(action=FOUND_FORGED.name).order_by("sequence").first():
+        raise Refused(
+            f"Audit entry {forged.sequence - 1} once ended the chain under a signature that was not this "
+            "installation's. It, or those before it, may have been rewritten or cut short."
+        )
+    warnings = [
+        f"The head lacked our signature at entry {sequence - 1}. Unless the signing key was missing or "
+        "being replaced then, entries since the checkpoint before may have been rewritten or cut off."
+        for sequence in AuditEntry.objects.filter(action=FOUND_UNSIGNED.name).values_list("pk", flat=True)
+    ]
+    if not head.signature and not our_key():
+        return [*warnings, "The head is not signed, so only the checkpoints vouch for the chain."]
     # Replacing the keys is itself logged, so the head always carries the newest key's signature.
-    statement = chain.head_statement(head.sequence, head.hash)
-    return keys.is_signed_by(KeySet.objects.latest().public_key, statement, head.signature)
+    if not Checkpoint(head.sequence, head.hash, KeySet.objects.latest().public_key, head.signature).is_signed:
+        raise Refused(f"Audit entry {head.sequence} ends the chain, but this installation did not sign it.")
+    return warnings

@@ -17,6 +17,7 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from core import files, hooks, installation, keys
 from core.actions import holding
+from core.audit import witness
 from core.audit.verify import verify
 from core.backups import passphrase, rows
 from core.backups.writing import FORMAT, MANIFEST, Summary
@@ -113,6 +114,9 @@ def _take_over(unlocked: dict[str, str]) -> list[str]:
     # Django's own command, since ours insists on the keys.
     call_command(migrate.Command(), verbosity=0, interactive=False, skip_checks=True)
     warnings = []
+    ours = set(KeySet.objects.values_list("public_key", flat=True))
+    if later := [one.sequence for one in witness.set_aside() if one.public_key in ours]:
+        warnings.append(f"The audit log had reached entry {max(later)}, which the backup does not hold.")
     try:
         # Before anything is appended, since that signs the head anew.
         verify()

@@ -176,6 +176,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("version", models.PositiveIntegerField(default=1, editable=False)),
                 (
                     "starter_entries",
                     models.PositiveBigIntegerField(
@@ -186,7 +187,16 @@ class Migration(migrations.Migration):
                     "held_since",
                     models.DateTimeField(help_text="It was restored, and has not been resumed.", null=True),
                 ),
+                ("requires_second_factor", models.BooleanField(default=False)),
+                ("log_checked_at", models.DateTimeField(null=True)),
+                (
+                    "log_fault",
+                    models.TextField(blank=True, help_text="What the last check of the audit log found."),
+                ),
             ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Job",
@@ -355,6 +365,26 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Token",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100, verbose_name="name")),
+                ("scopes", models.JSONField()),
+                ("secret_hash", models.CharField(editable=False, max_length=64, unique=True)),
+                ("made_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("expires_at", models.DateTimeField()),
+                ("revoked_at", models.DateTimeField(null=True)),
+            ],
+            options={
+                "ordering": ["-pk"],
+            },
+        ),
+        migrations.CreateModel(
             name="User",
             fields=[
                 (
@@ -377,6 +407,10 @@ class Migration(migrations.Migration):
                 (
                     "alert_confirmed_at",
                     models.DateTimeField(editable=False, null=True, verbose_name="test alert confirmed"),
+                ),
+                (
+                    "wants_digest",
+                    models.BooleanField(default=True, verbose_name="mail me a digest on Mondays"),
                 ),
             ],
             options={
@@ -469,6 +503,10 @@ class Migration(migrations.Migration):
             model_name="auditentry",
             index=models.Index(fields=["object_type", "object_id"], name="audit_entry_object"),
         ),
+        migrations.AddIndex(
+            model_name="auditentry",
+            index=models.Index(fields=["action", "sequence"], name="audit_entry_action"),
+        ),
         migrations.AddConstraint(
             model_name="audithead",
             constraint=models.CheckConstraint(condition=models.Q(("id", 1)), name="one_audit_head"),
@@ -558,10 +596,32 @@ class Migration(migrations.Migration):
                 to=settings.AUTH_USER_MODEL,
             ),
         ),
+        migrations.AddField(
+            model_name="token",
+            name="person",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+                verbose_name="person",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="assignment",
             constraint=models.CheckConstraint(
                 condition=models.Q(("holder", models.F("deputy")), _negated=True), name="deputy_is_not_holder"
+            ),
+        ),
+        migrations.AddField(
+            model_name="auditdetails",
+            name="erased_by",
+            field=models.ForeignKey(
+                db_index=False,
+                help_text="It has this text's hash.",
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="core.auditentry",
             ),
         ),
         migrations.AddIndex(

@@ -11,7 +11,12 @@ MESSAGE = "The audit log cannot be changed"
 REFUSED = [
     ("core_auditentry", "UPDATE", "TRUE"),
     ("core_auditentry", "DELETE", "TRUE"),
-    ("core_auditdetails", "UPDATE", "TRUE"),
+    # Details change only under a later entry, which is an erasure's.
+    (
+        "core_auditdetails",
+        "UPDATE",
+        "COALESCE(NEW.erased_by_id, 0) <= COALESCE(OLD.erased_by_id, OLD.entry_id)",
+    ),
     ("core_auditdetails", "DELETE", "TRUE"),
     ("core_audithead", "UPDATE", "NEW.sequence <= OLD.sequence"),
     ("core_audithead", "DELETE", "TRUE"),

@@ -6,6 +6,7 @@ from core.models.organisation import LegalEntity
 from core.models.people import Role, User
 from core.models.reminders import Deadline, Letter, Message
 from core.models.responsibilities import Assignment, Responsibility
+from core.models.tokens import Token
 
 __all__ = [
     "Assignment",
@@ -24,5 +25,6 @@ __all__ = [
     "Message",
     "Responsibility",
     "Role",
+    "Token",
     "User",
 ]

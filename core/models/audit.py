@@ -34,7 +34,10 @@ class AuditEntry(models.Model):
     hash = models.CharField(max_length=64)
 
     class Meta:
-        indexes = [models.Index(fields=["object_type", "object_id"], name="audit_entry_object")]
+        indexes = [
+            models.Index(fields=["object_type", "object_id"], name="audit_entry_object"),
+            models.Index(fields=["action", "sequence"], name="audit_entry_action"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.sequence} {self.action}"
@@ -46,6 +49,14 @@ class AuditDetails(models.Model):
     entry = models.OneToOneField(AuditEntry, models.PROTECT, primary_key=True, related_name="details")
     salt = models.CharField(max_length=32)
     text = models.TextField()
+    erased_by = models.ForeignKey(
+        AuditEntry,
+        models.PROTECT,
+        null=True,
+        db_index=False,
+        related_name="+",
+        help_text="It has this text's hash.",
+    )
 
     def __str__(self) -> str:
         return f"Details of {self.pk}"

@@ -1,13 +1,18 @@
 from django.db import models
 
+from core.models.base import Editable
 
-class Installation(models.Model):
+
+class Installation(Editable):
     """There is one row."""
 
     starter_entries = models.PositiveBigIntegerField(
         help_text="How many audit entries the first `migrate` made."
     )
     held_since = models.DateTimeField(null=True, help_text="It was restored, and has not been resumed.")
+    requires_second_factor = models.BooleanField(default=False)
+    log_checked_at = models.DateTimeField(null=True)
+    log_fault = models.TextField(blank=True, help_text="What the last check of the audit log found.")
 
     def __str__(self) -> str:
         return "Breachclock"

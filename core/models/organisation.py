@@ -48,6 +48,8 @@ class LegalEntity(Editable):
     dpo_phone = models.CharField(_("their phone number"), max_length=50, blank=True)
     representative = models.TextField(_("representative under Art. 27"), blank=True)
 
+    PERSONAL = ("dpo_name", "dpo_email", "dpo_phone")
+
     class Meta:
         ordering = ["pk"]
 

@@ -15,11 +15,13 @@ NUDGE_AFTER = 4
 
 
 class Letter(models.Model):
-    """Mail to someone who has no account. Its kind writes the words when it is sent."""
+    """Mail that is no reminder. Its kind writes the words when it is sent."""
 
     kind = models.CharField(max_length=40)
     about_id = models.PositiveBigIntegerField()
     address = models.EmailField()
+
+    PERSONAL = ("address",)
 
     def __str__(self) -> str:
         return self.address
@@ -130,6 +132,8 @@ class Message(models.Model):
     error = models.TextField(blank=True)
     sent_at = models.DateTimeField(null=True)
     sent_to = models.EmailField(blank=True)
+
+    PERSONAL = ("sent_to",)
 
     class Meta:
         indexes = [

@@ -1,18 +1,22 @@
-"""Mail to people outside the organisation. It goes through the outbox, like every reminder."""
+"""Mail that is no reminder, to outsiders or colleagues. It goes through the outbox all the same."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import ClassVar, NamedTuple
 
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from core.models import Deadline, Letter, Message
+from core.models import AuditHead, Deadline, Letter, Message, User
 
 
 class Words(NamedTuple):
     subject: str
     body: str
-    reply_to: str
+    reply_to: str = ""
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class LetterKind:
     on_sent: Callable[[Letter], None] = lambda letter: None
     """It runs in the transaction that marks the message as sent."""
     on_refused: Callable[[Letter], None] = lambda letter: None
+    is_for_colleagues: bool = False
+    """Then a letter is about the person whom it goes to."""
     by_name: ClassVar[dict[str, "LetterKind"]] = {}
 
     def __post_init__(self) -> None:
@@ -37,3 +43,22 @@ def post(letter: Letter, *, deadline: Deadline | None = None) -> None:
     """Queue it now. The sweep sends it again at each later step of its deadline."""
     now, due_at = timezone.now(), deadline.due_at if deadline else None
     Message.objects.create(letter=letter, deadline=deadline, due_at=due_at, created_at=now, available_at=now)
+
+
+def post_to_colleagues(kind: LetterKind, people: Iterable[User], *, unless_since: datetime) -> None:
+    """To each who has had none of this kind since then. Without a mail server they would only pile up."""
+    recent = Q(created_at__range=(unless_since, timezone.now())) | Q(state=Message.State.WAITING)
+    served = Message.objects.filter(recent, letter__kind=kind.name).values_list("letter__about_id", flat=True)
+    if settings.MAIL_CONFIGURED and (waiting := [one for one in people if one.pk not in served]):
+        with transaction.atomic():
+            # Two workers take turns, as actions do, and the second sees the first one's letters.
+            AuditHead.objects.select_for_update().get()
+            for person in waiting:
+                if not served.filter(letter__about_id=person.pk).exists():
+                    post(kind.address(person.email, about_id=person.pk))
+
+
+def to_colleagues() -> QuerySet[Letter]:
+    return Letter.objects.filter(
+        kind__in=[one.name for one in LetterKind.by_name.values() if one.is_for_colleagues]
+    )

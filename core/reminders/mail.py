@@ -6,7 +6,7 @@ from django.core.mail import EmailMessage
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
-from core import sign_in_links
+from core.accounts import links
 from core.models import Message
 from core.reminders.letters import LetterKind
 from core.reminders.wording import reminder_of
@@ -29,16 +29,13 @@ def compose(message: Message, *companions: Message) -> EmailMessage:
     if letter := message.letter:
         words = LetterKind.by_name[letter.kind].write(letter)
         subject = one_line(words.subject)
-        return EmailMessage(
-            subject, words.body, to=[letter.address], reply_to=[words.reply_to], headers=headers
-        )
+        reply_to = [words.reply_to] if words.reply_to else []
+        return EmailMessage(subject, words.body, to=[letter.address], reply_to=reply_to, headers=headers)
     assert message.person
     if message.deadline:
         subject, body = reminder_of([message, *companions], message.person.zone)
         headers["References"] = f"<{message.deadline.group}@{THREAD_DOMAIN}>"
     else:
         subject = _("Breachclock test alert: please confirm that it reached you")
-        body = render_to_string(
-            "core/mail/test_alert.txt", {"link": sign_in_links.alert_link(message.person)}
-        )
+        body = render_to_string("core/mail/test_alert.txt", {"link": links.alert_link(message.person)})
     return EmailMessage(subject, body, to=[message.person.email], headers=headers)

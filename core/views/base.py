@@ -3,9 +3,10 @@
 from typing import Any, ClassVar, Generic, TypeVar
 
 from django.contrib import messages
+from django.db.models import Model
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
-from django.utils.http import content_disposition_header
+from django.utils.http import content_disposition_header, parse_header_parameters
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 from django.views.generic import FormView, TemplateView, View
@@ -13,6 +14,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from django_stubs_ext import StrOrPromise
 
 from core.access import Permission, require
+from core.actions import downloads
 from core.errors import Conflict, Refused
 from core.forms import Form
 from core.models import User
@@ -37,10 +39,18 @@ class Guarded(View):
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         require(self.user, self.permission)
         self.load()
-        return super().dispatch(request, *args, **kwargs)
+        response = super().dispatch(request, *args, **kwargs)
+        # Here, so that no view can forget it.
+        if name := parse_header_parameters(response.get("Content-Disposition", ""))[1].get("filename"):
+            self.log_download(name)
+        return response
 
     def load(self) -> None:
         """Find the records that the URL names, or raise Http404."""
+
+    def log_download(self, name: str, *, about: Model | None = None) -> None:
+        event = downloads.EXPORTED if "export" in self.request.GET else downloads.DOWNLOADED
+        downloads.record(event, name, origin=self.request.get_full_path(), about=about, actor=self.user)
 
 
 class Page(Guarded, TemplateView):

@@ -9,10 +9,11 @@ from django.template.loader import render_to_string
 from django.utils.translation import gettext_lazy as _
 
 from core.access import Permission
-from core.audit.history import details_of, differences_in, entries_about
-from core.audit.log import Event
+from core.audit.history import details_of, entries_about
+from core.audit.readable import as_listing, differences_in, doing
 from core.listing import ListPage, Table, WhenColumn
 from core.models import AuditEntry
+from core.tabular.writer import Listing
 
 
 class AuditTable(Table):
@@ -22,25 +23,26 @@ class AuditTable(Table):
     changes = tables.Column(_("Details"), accessor="action", orderable=False)
 
     def render_what(self, record: AuditEntry) -> str:
-        details, event = details_of(record), Event.by_name.get(record.action)
-        wording = event.wording if event else record.action
-        return f"{details.get('actor', '')} {wording} “{details.get('object', '')}”"
+        return f"{doing(record)} “{details_of(record).get('object', '')}”"
 
     def render_changes(self, record: AuditEntry) -> str:
         context = {"changes": differences_in(record), "is_change": bool(details_of(record).get("before"))}
         return render_to_string("core/differences.html", context)
 
-    def value_changes(self, record: AuditEntry) -> str:
-        return record.details.text if hasattr(record, "details") else ""
+
+class EntriesPage(ListPage):
+    table_class = AuditTable
+
+    def listing(self, table: Table) -> Listing:
+        return as_listing(table.data.data)
 
 
-class History(ListPage):
+class History(EntriesPage):
     """Whoever may read a record may read its history."""
 
     permission = Permission.READ
     template_name = "core/history.html"
     title = _("History")
-    table_class = AuditTable
     model: ClassVar[type[Model]]
 
     def load(self) -> None:

@@ -14,11 +14,12 @@ from django.utils.decorators import method_decorator
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
-from core import health, installation, sign_in_links
+from core import health, installation
+from core.accounts import links
+from core.accounts.forms import FirstAdministratorForm
 from core.actions import people
 from core.forms import Form
 from core.models import LegalEntity, User
-from core.settings_forms import FirstAdministratorForm, PasswordForm
 from core.views.base import FormPage, FormT
 
 
@@ -72,7 +73,7 @@ class Setup(LinkPage[FirstAdministratorForm]):
     done_message = ""
 
     def is_valid_link(self) -> bool:
-        return sign_in_links.is_setup_token(self.kwargs["token"])
+        return links.is_setup_token(self.kwargs["token"])
 
     def perform(self, form: FirstAdministratorForm) -> str:
         values = form.cleaned_data
@@ -83,20 +84,6 @@ class Setup(LinkPage[FirstAdministratorForm]):
         return reverse("edit_entity", args=[LegalEntity.main().pk])
 
 
-class ChoosePassword(PersonalLinkPage[PasswordForm]):
-    form_class = PasswordForm
-    title = _("Choose your password")
-    done_message = _("Your password is set.")
-
-    def accepts(self, person: User, token: str) -> bool:
-        return sign_in_links.is_password_token(person, token)
-
-    def perform(self, form: PasswordForm) -> str:
-        people.set_password(self.person, form.cleaned_data["password"], actor=self.person)
-        login(self.request, self.person)
-        return reverse("today")
-
-
 class ConfirmAlert(PersonalLinkPage[Form]):
     form_class = Form
     title = _("Did the test alert reach you?")
@@ -105,7 +92,7 @@ class ConfirmAlert(PersonalLinkPage[Form]):
     done_message = _("Thank you. Reminders can reach you.")
 
     def accepts(self, person: User, token: str) -> bool:
-        return sign_in_links.is_alert_token(person, token)
+        return links.is_alert_token(person, token)
 
     def perform(self, form: Form) -> str:
         people.confirm_test_alert(actor=self.person)

@@ -3,21 +3,22 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.db.models import Exists, OuterRef, QuerySet
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from core.access import Permission
+from core.accounts import factors
 from core.actions import holding, organisation, people
 from core.forms import Form
 from core.listing import ListPage
 from core.models import Assignment, CalendarLink, Channel, Installation, LegalEntity, Message, User
+from core.reminders.letters import to_colleagues
 from core.reminders.recipients import named_people
-from core.settings_forms import EntityForm, PersonForm, ProfileForm, ResponsibilitiesForm
+from core.settings_forms import EntityForm, ExistingPersonForm, PersonForm, ProfileForm, ResponsibilitiesForm
 from core.tables import OutboxFilters, OutboxTable
-from core.views.base import ActionPage, Button, Guarded, Page
+from core.views.base import ActionPage, Button, Page
 
 
 class InSettings:
@@ -37,7 +38,11 @@ class Overview(Page):
         return {
             "entities": LegalEntity.objects.all(),
             "assignments": Assignment.objects.select_related("holder", "deputy"),
-            "people": User.objects.all(),
+            "people": User.objects.annotate(
+                has_factor=Exists(factors.every_factor().filter(user=OuterRef("pk")))
+            ),
+            "requires_second_factor": Installation.objects.get().requires_second_factor,
+            "idle_minutes": settings.IDLE_MINUTES,
             "alerts": [(person, alerts.get(person.pk)) for person in named_people()],
             "channels": Channel.objects.in_use(),
             "calendar": CalendarLink.objects.filter(person=self.user).first(),
@@ -86,15 +91,20 @@ class AddPerson(InSettings, ActionPage[PersonForm]):
     permission = Permission.ADMINISTER
     form_class = PersonForm
     title = _("Add a person")
-    done_message = _("Added. Make a password link, so that they can sign in.")
 
     def perform(self, form: PersonForm) -> None:
-        people.add_person(form.values, actor=self.user)
+        person = people.add_person(form.values, actor=self.user)
+        if settings.MAIL_CONFIGURED:
+            people.invite(person, actor=self.user)
+            self.done_message = _("Added. An invitation is on its way to %s.") % person.email
+        else:
+            self.done_message = _("Added. Make a password link, so that they can sign in.")
 
 
-class EditPerson(InSettings, ActionPage[PersonForm]):
+class EditPerson(InSettings, ActionPage[ExistingPersonForm]):
     permission = Permission.ADMINISTER
-    form_class = PersonForm
+    form_class = ExistingPersonForm
+    template_name = "core/person.html"
     title = _("Edit a person")
 
     @cached_property
@@ -104,23 +114,18 @@ class EditPerson(InSettings, ActionPage[PersonForm]):
     def form_arguments(self) -> dict[str, Any]:
         return {"record": self.person}
 
-    def perform(self, form: PersonForm) -> None:
-        people.change_person(self.person, form.values, version=form.version_seen, actor=self.user)
-
-
-class MakePasswordLink(Guarded):
-    permission = Permission.ADMINISTER
-
-    def post(self, request: HttpRequest, pk: int) -> HttpResponse:
-        person = get_object_or_404(User, pk=pk, is_active=True)
-        link = people.make_password_link(person, actor=self.user)
-        return render(request, "core/password_link.html", {"person": person, "link": link})
+    def perform(self, form: ExistingPersonForm) -> None:
+        values = form.values
+        successor = values.pop("successor")
+        people.change_person(
+            self.person, values, successor=successor, version=form.version_seen, actor=self.user
+        )
 
 
 class EditProfile(InSettings, ActionPage[ProfileForm]):
     permission = Permission.READ
     form_class = ProfileForm
-    title = _("Your name and time zone")
+    title = _("Your profile")
 
     def form_arguments(self) -> dict[str, Any]:
         return {"record": self.user}
@@ -147,7 +152,8 @@ class Resume(InSettings, ActionPage[Form]):
     done_message = _("Reminders and sources are running again.")
 
     def load(self) -> None:
-        if count := Message.objects.filter(state=Message.State.WAITING, letter__isnull=False).count():
+        waiting = Message.objects.filter(state=Message.State.WAITING, letter__isnull=False)
+        if count := waiting.exclude(letter__in=to_colleagues()).count():
             self.warning = (
                 _("Mails to outsiders that will go now, and may have gone since the backup: %d.") % count
             )

@@ -70,3 +70,13 @@ def tick(task: Task, *, is_done: bool, actor: User) -> None:
         if is_done != bool(task.done_at):
             done = {"done_at": timezone.now(), "done_by": actor}
             log.change(TICKED, task, done if is_done else dict.fromkeys(done))
+
+
+def hand_on(person: User, successor: User, actor: Actor) -> None:
+    with acting(actor, Permission.ADMINISTER) as log:
+        for standing in PlaybookTask.objects.filter(holder=person, is_removed=False):
+            log.change(PLAYBOOK_CHANGED, standing, {"holder": successor})
+        for task in Task.objects.filter(holder=person, done_at=None).select_related("incident"):
+            log.change(SAVED, task, {"holder": successor})
+            if not task.incident.closed_at:
+                add_members(log, task.incident, [successor])

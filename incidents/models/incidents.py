@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.access import Permission, may
+from core.errors import Refused
 from core.models import LegalEntity, User
 from core.models.base import NAME_LENGTH, BoundField, DerivedKey, Editable
 from core.text import name_key
@@ -18,6 +19,12 @@ from notices.models import Notice, Reading
 class IncidentQuerySet(models.QuerySet["Incident"]):
     def visible_to(self, person: User) -> "IncidentQuerySet":
         return self if may(person, Permission.OVERSEE) else self.filter(members=person)
+
+    def named(self, wanted: str) -> "Incident":
+        """By its number or its reference."""
+        if found := self.filter(**{"pk" if wanted.isdecimal() else "reference__iexact": wanted}).first():
+            return found
+        raise Refused(f"There is no incident {wanted}.")
 
 
 class Incident(Editable):

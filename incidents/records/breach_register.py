@@ -18,10 +18,11 @@ def registered() -> QuerySet[Incident]:
     return Incident.objects.filter(is_drill=False).exclude(pk__in=never_notified).order_by("pk")
 
 
-def parts_of(zone: tzinfo) -> list[Part]:
+def parts_of(zone: tzinfo, among: QuerySet[Incident] | None = None) -> list[Part]:
     data_sets = DataSet.objects.select_related("legal_entity", "assessment__decided_by")
     awareness = Decision.objects.filter(kind=Decision.Kind.AWARE)
-    incidents = registered().prefetch_related(
+    chosen = registered() if among is None else registered().filter(pk__in=among)
+    incidents = chosen.prefetch_related(
         Prefetch("data_sets", data_sets), Prefetch("decisions", awareness), "duties__filed_report"
     )
     records = (record for one in incidents.iterator(chunk_size=100) for record in _records(one, zone))

@@ -1,5 +1,6 @@
 from typing import Any, NamedTuple
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -17,15 +18,15 @@ class Export(NamedTuple):
     media_type: str
 
 
-def make(incident: Incident | None, file_format: str) -> Export:
-    """With no incident it is the register."""
+def make(incident: Incident | None, file_format: str, *, among: QuerySet[Incident] | None = None) -> Export:
+    """With no incident it is the register, or the part of it that `among` holds."""
     entity = incident.legal_entity if incident else LegalEntity.main()
     zone, is_drill, now = entity.zone, bool(incident and incident.is_drill), timezone.now()
     title = _("Incident file") if incident else _("Register of personal data breaches")
     subtitle = str(incident) if incident else _("Kept under Article 33(5) GDPR")
     name = f"{incident.reference}-file" if incident else "breach-register"
     with timezone.override(zone):
-        parts = incident_file.parts_of(incident, zone) if incident else breach_register.parts_of(zone)
+        parts = incident_file.parts_of(incident, zone) if incident else breach_register.parts_of(zone, among)
         if file_format == "xlsx":
             notices = incident and incident_file.sent_notices(incident, zone)
             preface = [_("DRILL: %s") % title if is_drill else title, subtitle, times.show_in_full(now, zone)]

@@ -1,6 +1,7 @@
 from functools import cached_property
 from typing import Any
 
+from django.db.models import Model
 from django.shortcuts import get_object_or_404
 
 from core.views.base import Guarded
@@ -12,6 +13,9 @@ class OnIncident(Guarded):
 
     def load(self) -> None:
         self.subject = str(self.duty if "duty" in self.kwargs else self.incident)
+
+    def log_download(self, name: str, *, about: Model | None = None) -> None:
+        super().log_download(name, about=self.incident)
 
     @cached_property
     def incident(self) -> Incident:

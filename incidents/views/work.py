@@ -2,6 +2,7 @@ from functools import cached_property
 from typing import Any
 
 from django.contrib import messages
+from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext_lazy as _
@@ -12,7 +13,7 @@ from core.errors import Refused
 from core.views.base import ActionPage, Button, download
 from incidents.actions import notes, tasks
 from incidents.forms.work import NoteForm, TaskForm
-from incidents.models import Task
+from incidents.models import Note, Task
 from incidents.views.base import OnIncident
 
 
@@ -65,12 +66,20 @@ class AddNote(OnIncident, ActionPage[NoteForm]):
 class Evidence(OnIncident):
     permission = Permission.READ
 
-    def get(self, request: HttpRequest, note: int, **kwargs: Any) -> HttpResponse:
-        found = get_object_or_404(self.incident.notes.visible_to(self.user).exclude(file=""), pk=note)
+    @cached_property
+    def note(self) -> Note:
+        return get_object_or_404(
+            self.incident.notes.visible_to(self.user).exclude(file=""), pk=self.kwargs["note"]
+        )
+
+    def get(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
         try:
-            return download(
-                files.read(found.file), name=found.file_name, media_type="application/octet-stream"
-            )
+            content = files.read(self.note.file)
         except Refused as refusal:
             messages.error(request, str(refusal))
             return redirect(self.incident)
+        return download(content, name=self.note.file_name, media_type="application/octet-stream")
+
+    def log_download(self, name: str, *, about: Model | None = None) -> None:
+        # Administrators and auditors read the log.
+        super().log_download(str(_("a privileged file")) if self.note.is_privileged else name)

@@ -12,6 +12,7 @@ from core import vault
 from core.access import Actor, Permission, person_behind
 from core.audit.log import Event, Log, acting
 from core.errors import Refused
+from core.models import Deadline, User
 from notices.actions import source_health
 from notices.models import Notice, Source, Watch
 from notices.sources.catalogue import Offer
@@ -135,3 +136,10 @@ def _reschedule(source: Source) -> None:
 
 def _hashed(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
+
+
+def hand_on(person: User, successor: User, actor: Actor) -> None:
+    with acting(actor, Permission.ADMINISTER) as log:
+        for source in Source.objects.current().filter(owner=person):
+            log.change(CHANGED, source, {"owner": successor})
+            Deadline.objects.filter(pk=source.watch.deadline_id or 0).update(person=successor)

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from core.audit.history import in_words
+from core.audit.readable import in_words
 from core.fields import FileContentField, ListField, MomentField, WebAddressField
 from core.forms import Form, MergingForm, field_for
 from core.tabular.cells import LARGEST_NUMBER, known

@@ -63,6 +63,8 @@ class Question(models.Model):
     answer = models.TextField(blank=True)
     closed_at = models.DateTimeField(null=True)
 
+    PERSONAL = ("address",)
+
     class Meta:
         ordering = ["-pk"]
         constraints = [

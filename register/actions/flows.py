@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from core.access import Actor, Permission, may
 from core.audit.log import Event, Log, acting, filled
 from core.bulk import batches
-from core.errors import Refused
+from core.errors import Conflict, Refused
 from core.times import ends_before_start
 from register import hooks, periods
 from register.actions.records import Records
@@ -201,6 +201,6 @@ def _store_one(log: Log, batch: Batch, *, was_proposed: bool = False) -> None:
 
 def _require_believed(period: FlowPeriod) -> None:
     if not FlowPeriod.objects.believed().filter(pk=period.pk).exists():
-        raise Refused(
+        raise Conflict(
             _("Someone else corrected this period while you were editing. Go back to see it as it is now.")
         )

@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy
 
 from core.access import SYSTEM, Actor, Permission, may
 from core.actions.organisation import ENTITY_ADDED
-from core.audit.history import Difference
 from core.audit.log import Log, differing
+from core.audit.readable import Difference
 from core.imports.engine import Importer, Store
 from core.imports.report import Change, Question, Report
 from core.models import LegalEntity

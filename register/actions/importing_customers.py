@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from core.access import Actor
-from core.audit.history import Difference, in_words
 from core.audit.log import Log, differing
+from core.audit.readable import Difference, in_words
 from core.imports.engine import Importer, Store
 from core.imports.report import Change, Question, Report
 from core.imports.rows import with_extras

@@ -115,6 +115,8 @@ class Contact(CustomerPart):
     position = models.CharField(_("role"), max_length=NAME_LENGTH, blank=True)
     search_text = DerivedKey(method="derive_search_text")
 
+    PERSONAL = ("name", "email", "phone")
+
     def __str__(self) -> str:
         return " · ".join(filter(None, (self.name, self.position, self.email, self.phone)))
 

@@ -38,6 +38,7 @@ class Feature(Editable):
     search_text = DerivedKey(method="derive_search_text")
 
     DETAILS = ("owner", "owner_email", "purpose", "legal_entity", "dpia_status", "next_review")
+    PERSONAL = ("owner", "owner_email")
 
     class Meta:
         ordering = ["key"]

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 from django.core.management import CommandError, call_command
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, transaction
 
 from core import keys
 from core.access import SYSTEM, Permission
@@ -14,22 +14,9 @@ from core.audit.log import acting
 from core.audit.verify import verify
 from core.errors import Refused
 from core.models import AuditEntry, AuditHead, LegalEntity
+from tests.tampering import run, tamper
 
 pytestmark = pytest.mark.django_db
-
-
-def run(*statements):
-    with connection.cursor() as cursor:
-        for statement in statements:
-            cursor.execute(statement)
-
-
-def tamper(*statements):
-    """As the database's owner could. The test's transaction puts the triggers back."""
-    for table in ("core_auditentry", "core_auditdetails", "core_audithead"):
-        on = f" ON {table}" if connection.vendor == "postgresql" else ""
-        run(f"DROP TRIGGER {table}_no_update{on}", f"DROP TRIGGER {table}_no_delete{on}")
-    run(*statements)
 
 
 def test_an_action_logs_who_changed_what(lead):

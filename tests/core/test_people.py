@@ -5,7 +5,7 @@ from django.core.management import CommandError, call_command
 from django.test import Client
 from django.urls import reverse
 
-from core import sign_in_links
+from core.accounts import links
 from core.actions import organisation, people
 from core.actions.organisation import Appointment
 from core.errors import Refused
@@ -16,7 +16,7 @@ PASSWORD = {"password": "a long pass phrase", "password_again": "a long pass phr
 
 
 def test_the_setup_link_works_once(db, client):
-    link = sign_in_links.setup_link()
+    link = links.setup_link()
     assert client.get(reverse("setup", args=["guessed"])).status_code == 404
 
     client.post(link, {"name": "Ada", "email": "Ada@Example.com", **PASSWORD})
@@ -26,7 +26,7 @@ def test_the_setup_link_works_once(db, client):
 
 def test_a_weak_password_is_refused(db, client):
     weak = {"name": "Ada", "email": "ada@example.com", "password": "short", "password_again": "short"}
-    assert "too short" in client.post(sign_in_links.setup_link(), weak).text
+    assert "too short" in client.post(links.setup_link(), weak).text
     assert not User.objects.exists()
 
 

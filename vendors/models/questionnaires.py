@@ -154,6 +154,8 @@ class Invitation(Editable):
 
     objects = InvitationQuerySet.as_manager()
 
+    PERSONAL = ("email", "respondent")
+
     class Meta:
         ordering = ["-pk"]
         constraints = [

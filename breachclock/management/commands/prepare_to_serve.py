@@ -5,11 +5,13 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from breachclock.celery import app
-from core import broker, health, installation, keys, pdf, sign_in_links
+from core import broker, health, installation, keys, pdf
+from core.accounts import links
 from core.backups import writing
 from core.commands import BaseCommand
 from core.models import User
-from demo import company, links
+from demo import company
+from demo.links import sign_in_link
 
 
 class Command(BaseCommand):
@@ -50,7 +52,7 @@ class Command(BaseCommand):
 
     def way_in(self) -> str:
         if settings.DEMO:
-            return f"Sign in to the demo with this link:\n  {links.sign_in_link()}"
+            return f"Sign in to the demo with this link:\n  {sign_in_link()}"
         if not User.objects.exists():
-            return f"Create the administrator with this one-time link:\n  {sign_in_links.setup_link()}"
+            return f"Create the administrator with this one-time link:\n  {links.setup_link()}"
         return f"Open {settings.BASE_URL}/"

@@ -7,6 +7,7 @@ from django.conf import settings
 from core.actions import holding
 from core.backups import passphrase, writing
 from core.commands import BaseCommand
+from core.disk import require_output
 from core.errors import Refused
 
 
@@ -24,8 +25,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         output, under = options["output"], passphrase.given(options["passphrase_file"])
-        if output.is_dir() or not output.parent.is_dir():
-            raise Refused(f"Cannot write {output}: it must be a file in a folder that exists.")
+        require_output(output)
         if output.exists() and output.resolve().is_relative_to(settings.DATA_DIR.resolve()):
             raise Refused(f"{output} is in the data folder, where a backup replaces nothing.")
         holding.record_backup(has_keys=bool(under))

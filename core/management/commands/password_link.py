@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from core.access import SYSTEM
+from core.accounts import factors
 from core.actions.people import make_password_link
 from core.commands import BaseCommand
 from core.errors import Refused
@@ -13,9 +14,12 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("email")
+        parser.add_argument("--reset-second-factor", action="store_true", help="for a lost phone or key")
 
     def handle(self, *args: Any, **options: Any) -> None:
         person = User.objects.filter(email=options["email"].lower(), is_active=True).first()
         if person is None:
             raise Refused(f"Nobody who can sign in has the address {options['email']}.")
+        if options["reset_second_factor"]:
+            factors.reset(person, actor=SYSTEM)
         self.stdout.write(make_password_link(person, actor=SYSTEM))

@@ -3,8 +3,10 @@ from pathlib import Path
 from typing import Any
 
 from core import pdf
+from core.access import SYSTEM
+from core.actions import downloads
 from core.commands import BaseCommand
-from core.disk import write_atomically
+from core.disk import require_output, write_atomically
 from core.errors import Refused
 from core.models import LegalEntity
 from core.text import name_key
@@ -33,19 +35,16 @@ class Command(BaseCommand):
         parser.add_argument("--legal-entity", metavar="NAME", help="whose report, if several owe one")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        wanted, output = options["incident"], options["output"]
-        incident = Incident.objects.filter(
-            **{"pk" if wanted.isdecimal() else "reference__iexact": wanted}
-        ).first()
-        if incident is None:
-            raise Refused(f"There is no incident {wanted}.")
-        if output.is_dir() or not output.parent.is_dir():
-            raise Refused(f"Cannot write {output}: it must be a file in a folder that exists.")
+        incident, output = Incident.objects.named(options["incident"]), options["output"]
+        require_output(output)
         as_html = output.suffix.lower() in (".html", ".htm")
         if not as_html and not pdf.is_available():
             raise Refused(f"{pdf.INSTALL_ADVICE}\nFor the HTML, use --output {output.with_suffix('.html')}")
         report = Draft.most_pressing(incident, find_entity(options["legal_entity"]))
         write_atomically(output, render(report, as_html=as_html).content)
+        downloads.record(
+            downloads.EXPORTED, report.reference, origin="incident_report", about=incident, actor=SYSTEM
+        )
         self.stdout.write(f"Wrote the draft to {output}")
         if gaps := report.gaps:
             self.stdout.write(f"Not yet known: {'; '.join(gaps)}.")

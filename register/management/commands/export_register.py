@@ -1,28 +1,19 @@
 import argparse
 import sys
-from datetime import date
 from pathlib import Path
 from typing import Any
 
 from django.utils import timezone
 
-from core.commands import BaseCommand
+from core.access import SYSTEM
+from core.actions import downloads
+from core.commands import BaseCommand, day_argument
 from core.disk import write_atomically
 from core.errors import Refused
 from core.models import LegalEntity
 from core.tabular import writer
-from core.times import check_year
 from register.exports import whole_register
 from register.loading import Viewpoint
-
-
-def day_argument(text: str) -> date:
-    try:
-        day = date.fromisoformat(text.strip())
-        check_year(day)
-    except (ValueError, Refused):
-        raise argparse.ArgumentTypeError(f"“{text}” is not a date such as 2026-09-01.") from None
-    return day
 
 
 class Command(BaseCommand):
@@ -45,6 +36,8 @@ class Command(BaseCommand):
         with timezone.override(LegalEntity.main().zone):
             table = whole_register(Viewpoint(options["as_of"], options["as_recorded"]))
             content = writer.as_csv(table) if is_csv else writer.as_xlsx(table)
+        name = f"register.{options['format']}"
+        downloads.record(downloads.EXPORTED, name, origin="export_register", actor=SYSTEM)
         if output:
             write_atomically(output, content)
         else:

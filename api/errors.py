@@ -1,0 +1,39 @@
+"""Every refusal has one shape."""
+
+from typing import Any
+
+from django.core.exceptions import RequestDataTooBig
+from django.utils.translation import gettext as _
+from rest_framework import exceptions, views
+from rest_framework.response import Response
+
+from core.errors import Conflict, Refused
+
+
+def handle(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Refused):
+        errors = {context["view"].key_for(error.field): [str(error)]} if error.field else {}
+        return Response({"detail": str(error), "errors": errors}, 409 if isinstance(error, Conflict) else 400)
+    if isinstance(error, RequestDataTooBig):
+        return Response({"detail": _("The request is too large."), "errors": {}}, 413)
+    if (response := views.exception_handler(error, context)) is None:
+        return None
+    if isinstance(error, exceptions.ValidationError):
+        found = response.data if isinstance(response.data, dict) else {"": response.data}
+        errors = {key: _flat(messages) for key, messages in found.items()}
+        detail = " ".join(
+            f"{key}: {' '.join(messages)}".removeprefix(": ") for key, messages in errors.items()
+        )
+        errors.pop("", None)
+        response.data = {"detail": detail, "errors": errors}
+    else:
+        response.data = {"detail": str(response.data["detail"]), "errors": {}}
+    return response
+
+
+def _flat(messages: object) -> list[str]:
+    if isinstance(messages, dict):
+        return [f"{key}: {one}".removeprefix(": ") for key, inner in messages.items() for one in _flat(inner)]
+    return (
+        [one for inner in messages for one in _flat(inner)] if isinstance(messages, list) else [str(messages)]
+    )

@@ -1,0 +1,187 @@
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponseBase
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from api.base import Resource
+from api.fields import BLANK, NULL, OPTIONAL, Id, Input, Moment, Name, Names, Output
+from api.filters import IdFilter, MomentFilter
+from api.resources.incidents import ClosingInput
+from api.schema import DOCUMENT
+from core.access import Permission
+from core.errors import Refused
+from incidents.actions import duties
+from incidents.actions.issuing import issue_report
+from incidents.forms.decisions import ClosingForm
+from incidents.forms.documents import IssueForm
+from incidents.forms.duties import FilingForm, ReportFilingForm
+from incidents.models import Duty, Incident, Report
+from incidents.reports.draft import Draft
+from incidents.reports.printing import as_json
+
+
+class DutySerializer(Output):
+    provisional = serializers.BooleanField(source="is_provisional")
+    possible = serializers.BooleanField(source="is_possible")
+    follow_up = serializers.BooleanField(source="is_follow_up")
+    due_date = serializers.DateField(source="due_on", allow_null=True, help_text="For a period in days.")
+    reasons = Names()
+
+    class Meta:
+        model = Duty
+        fields = (
+            *("id", "incident", "legal_entity", "recipient", "recipient_name", "customer", "state"),
+            *(
+                "provisional",
+                "possible",
+                "follow_up",
+                "starts_at",
+                "due_at",
+                "due_date",
+                "target_at",
+                "limit",
+            ),
+            *(
+                "citation",
+                "reasons",
+                "closing_reason",
+                "filed_at",
+                "filing_method",
+                "filing_reference",
+                "filed_report",
+            ),
+        )
+
+
+class DraftSerializer(serializers.Serializer[Any]):
+    fingerprint = serializers.CharField(help_text="Issuing gives it back as `draft_seen`.")
+    gaps = Names(help_text="What is not yet known. It never blocks a report.")
+    content = serializers.DictField(help_text="The JSON that the PDF would carry.")
+
+
+class FilingInput(Input):
+    filed_at = Moment()
+    method = serializers.CharField(help_text="Such as Web form.")
+    reference = serializers.CharField(**BLANK)
+    report = Id(**NULL, help_text="To an authority: by default, the issued one that awaits filing.")
+    more_to_follow = serializers.BooleanField(
+        **OPTIONAL,
+        source="is_more_to_follow",
+        help_text="To an authority: by default, if the report had gaps.",
+    )
+
+
+class DutyFilters(django_filters.FilterSet):
+    incident = IdFilter()
+    customer = IdFilter()
+    state = django_filters.ChoiceFilter(choices=Duty.State.choices)
+    recipient = django_filters.ChoiceFilter(choices=Duty.Recipient.choices)
+    target_before = MomentFilter("target_at", "lte")
+
+
+class Duties(Resource):
+    """One thing owed to one recipient. A null `due_at` is "without undue delay"."""
+
+    area = "incidents"
+    queryset = Duty.objects.none()
+    serializer_class = DutySerializer
+    filterset_class = DutyFilters
+
+    def get_queryset(self) -> QuerySet[Duty]:
+        return Duty.objects.filter(incident__in=Incident.objects.visible_to(self.user)).order_by("pk")
+
+    @extend_schema(responses=DraftSerializer)
+    @action(["GET"], detail=True)
+    def draft(self, request: Request, pk: int) -> Response:
+        """The report as it would be issued now, for a duty to an authority."""
+        if not (duty := self.get_object()).is_to_authority:
+            raise Http404(_("Only a duty to an authority has a report."))
+        draft = Draft.of(duty)
+        content = {"fingerprint": draft.fingerprint, "gaps": draft.gaps, "content": as_json(draft)}
+        return Response(DraftSerializer(content).data)
+
+    @extend_schema(request=FilingInput)
+    @action(["POST"], detail=True)
+    def file(self, request: Request, pk: int) -> Response:
+        """Record that it was done, which stops its reminders. Only a customer's needs no privacy lead."""
+        duty, given = self.get_object(), self.given(FilingInput)
+        form = (
+            self.checked(ReportFilingForm, given, draft=Draft.of(duty))
+            if duty.is_to_authority
+            else self.checked(FilingForm, given)
+        )
+        if unused := [name for name, value in given.items() if value and name not in form.fields]:
+            raise Refused(_("This duty has no report that awaits filing or a follow-up."), field=unused[0])
+        duties.record_filing([duty], **form.cleaned_data, actor=self.user)
+        return self.answer(duty)
+
+    @extend_schema(request=ClosingInput)
+    @action(["POST"], detail=True, url_path="not-required", needs=Permission.DECIDE)
+    def not_required(self, request: Request, pk: int) -> Response:
+        duty, form = self.get_object(), self.checked(ClosingForm, self.given(ClosingInput))
+        duties.decide_not_required([duty], **form.cleaned_data, actor=self.user)
+        return self.answer(duty)
+
+
+class ReportSerializer(Output):
+    reference = serializers.CharField(source="__str__")
+    issued_by = Name()
+    sha256 = serializers.CharField(source="file", help_text="Of its document.")
+    content = serializers.DictField(source="data", help_text="The JSON that its PDF carries.")
+
+    class Meta:
+        model = Report
+        fields = (
+            *("id", "reference", "incident", "legal_entity", "addressee", "kind"),
+            *("issued_by", "issued_at", "sha256", "content"),
+        )
+
+
+class ReportInput(Input):
+    duty = Id()
+    draft_seen = serializers.CharField(source="content_seen", help_text="The draft's fingerprint.")
+    kind = serializers.ChoiceField(
+        Report.Kind.choices, **OPTIONAL, help_text="By default, the one that comes next."
+    )
+    withdrawal_reason = serializers.CharField(**BLANK)
+
+
+class ReportFilters(django_filters.FilterSet):
+    incident = IdFilter()
+    kind = django_filters.ChoiceFilter(choices=Report.Kind.choices)
+
+
+class Reports(Resource):
+    """Issued reports to authorities. Issuing one is not filing it."""
+
+    area = "incidents"
+    needs = Permission.DECIDE
+    queryset = Report.objects.none()
+    serializer_class = ReportSerializer
+    filterset_class = ReportFilters
+
+    def get_queryset(self) -> QuerySet[Report]:
+        reports = Report.objects.filter(incident__in=Incident.objects.visible_to(self.user))
+        return reports.select_related("incident", "issued_by").order_by("pk")
+
+    @extend_schema(request=ReportInput)
+    def create(self, request: Request) -> Response:
+        given = self.given(ReportInput)
+        if not (duty := Duty.objects.filter(pk=given["duty"], recipient=Duty.Recipient.AUTHORITY).first()):
+            raise Refused(_("There is no such duty to an authority."), field="duty")
+        form = self.checked(IssueForm, given, draft=Draft.of(duty))
+        return self.answer(issue_report(duty, **form.cleaned_data, actor=self.user), status=201)
+
+    @extend_schema(responses=DOCUMENT)
+    @action(["GET"], detail=True)
+    def document(self, request: Request, pk: int) -> HttpResponseBase:
+        """As it was issued, byte for byte."""
+        report = self.get_object()
+        return self.send_document(report.file, report.media_type, name=str(report), about=report.incident)

@@ -1,0 +1,75 @@
+from typing import Any
+
+import django_filters
+from rest_framework import serializers
+
+from api.base import EditableResource, Resource
+from api.fields import BLANK, NULL, OPTIONAL, Id, Output, Versioned
+from api.filters import IdFilter, WordsFilter
+from core.models import LegalEntity
+from register.actions.features import save_feature
+from register.forms.features import FeatureForm
+from register.models import DataCategory, Feature
+
+
+class LegalEntitySerializer(Output):
+    class Meta:
+        model = LegalEntity
+        fields = ("id", "name", "law", "authority", "time_zone")
+
+
+class LegalEntities(Resource):
+    area = "register"
+    queryset = LegalEntity.objects.order_by("pk")
+    serializer_class = LegalEntitySerializer
+
+
+class DataCategorySerializer(Output):
+    classified = serializers.BooleanField(source="is_classified")
+    personal = serializers.BooleanField(source="is_personal")
+    special = serializers.BooleanField(source="is_special")
+    criminal = serializers.BooleanField(source="is_criminal")
+    high_risk = serializers.BooleanField(source="is_high_risk")
+
+    class Meta:
+        model = DataCategory
+        fields = ("id", "name", "classified", "personal", "special", "criminal", "high_risk", "us_element")
+
+
+class DataCategories(Resource):
+    area = "register"
+    queryset = DataCategory.objects.order_by("pk")
+    serializer_class = DataCategorySerializer
+
+
+class FeatureSerializer(Output):
+    class Meta:
+        model = Feature
+        fields = ("id", "version", "name", *Feature.DETAILS)
+
+
+class FeatureInput(Versioned):
+    name = serializers.CharField()
+    purpose = serializers.CharField(**BLANK)
+    owner = serializers.CharField(**BLANK)
+    owner_email = serializers.CharField(**BLANK)
+    legal_entity = Id(**NULL, help_text="Null is the main one.")
+    dpia_status = serializers.ChoiceField(Feature.Dpia.choices, **BLANK)
+    next_review = serializers.DateField(**OPTIONAL)
+
+
+class FeatureFilters(django_filters.FilterSet):
+    q = WordsFilter()
+    legal_entity = IdFilter()
+
+
+class Features(EditableResource):
+    """Things that the product does."""
+
+    area = "register"
+    queryset = Feature.objects.order_by("pk")
+    serializer_class, input_class, form_class = FeatureSerializer, FeatureInput, FeatureForm
+    filterset_class = FeatureFilters
+
+    def save(self, record: Feature, values: dict[str, Any], version: int | None) -> None:
+        save_feature(record, values, version=version, actor=self.user)

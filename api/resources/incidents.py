@@ -1,0 +1,189 @@
+from collections.abc import Callable
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from api.base import Resource
+from api.fields import (
+    BLANK,
+    NULL,
+    OPTIONAL,
+    Bound,
+    Id,
+    Input,
+    Moment,
+    Names,
+    Output,
+    ReasonSerializer,
+    Versioned,
+)
+from api.filters import FlagFilter, MomentFilter, WordsFilter
+from api.resources.exposure import ExposureSerializer
+from core.access import Permission
+from core.errors import Refused
+from core.forms import Form
+from incidents.actions import facts, findings, opening
+from incidents.actions.common import require_access
+from incidents.forms import decisions
+from incidents.forms.facts import FactsForm
+from incidents.forms.opening import OpenForm
+from incidents.models import DataSet, ExposureCopy, Incident
+from notices.models import Notice
+
+_TEXTS = ("description", "plain_description", "consequences", "measures", "advice", "delay_reason")
+_BOUNDS = ("began", "ended", "provider_knew", "published")
+
+
+class IncidentSerializer(Output):
+    drill = serializers.BooleanField(source="is_drill")
+    kinds = serializers.ListField(child=serializers.ChoiceField(Incident.Kind.choices))
+
+    class Meta:
+        model = Incident
+        fields: tuple[str, ...] = (
+            *("id", "version", "reference", "title", "drill", "legal_entity", "finding", "kinds", *_BOUNDS),
+            *("received_at", "aware_at", "chase_at", "closed_at", *_TEXTS),
+        )
+
+
+class DataSetSerializer(Output):
+    people = Names()
+    categories = Names()
+    risk = serializers.CharField(
+        source="assessment", allow_null=True, help_text="In words. Null until assessed."
+    )
+
+    class Meta:
+        model = DataSet
+        fields = ("id", "legal_entity", "role", "people", "categories", "risk")
+
+
+class IncidentInFullSerializer(IncidentSerializer):
+    data_sets = DataSetSerializer(many=True)
+    scope_mark = serializers.CharField(help_text="A decision gives it back as `scope_seen`.")
+
+    class Meta(IncidentSerializer.Meta):
+        fields = (*IncidentSerializer.Meta.fields, "data_sets", "scope_mark")
+
+
+class ExposureCopySerializer(Output):
+    exposure = ExposureSerializer()
+
+    class Meta:
+        model = ExposureCopy
+        fields = ("notice", "taken_at", "exposure")
+
+
+class ExposureCopiesSerializer(serializers.Serializer[Incident]):
+    copies = ExposureCopySerializer(many=True, source="current_exposures")
+
+
+class OpeningInput(Input):
+    notice = Id(**OPTIONAL, help_text="Give this alone, or else a title.")
+    title = serializers.CharField(**OPTIONAL)
+    description = serializers.CharField(**BLANK)
+    received_at = Moment(**NULL, help_text="When we first heard of it; by default now.")
+    role = serializers.ChoiceField(["controller", "processor"], **BLANK, help_text="Blank is both.")
+    legal_entity = Id(**NULL)
+
+
+class IncidentInput(Versioned):
+    title = serializers.CharField()
+    kinds = serializers.ListField(child=serializers.ChoiceField(Incident.Kind.choices))
+
+    def get_fields(self) -> dict[str, Any]:
+        texts = {name: serializers.CharField(**BLANK) for name in _TEXTS}
+        return super().get_fields() | texts | {name: Bound(**OPTIONAL) for name in _BOUNDS}
+
+
+class AwarenessInput(ReasonSerializer):
+    aware_at = Moment()
+
+
+class ClosingInput(ReasonSerializer):
+    scope_seen = serializers.CharField(help_text="The incident's `scope_mark`.")
+
+
+class IncidentFilters(django_filters.FilterSet):
+    q = WordsFilter()
+    finding = django_filters.ChoiceFilter(choices=Incident.Finding.choices)
+    open = FlagFilter("closed_at", lookup_expr="isnull")
+    drill = FlagFilter("is_drill")
+    received_since = MomentFilter("received_at", "gte")
+
+
+class Incidents(Resource):
+    """A contributor sees only those that they were added to."""
+
+    area = "incidents"
+    queryset = Incident.objects.none()
+    filterset_class = IncidentFilters
+
+    def get_queryset(self) -> QuerySet[Incident]:
+        return Incident.objects.visible_to(self.user).order_by("pk")
+
+    def get_serializer_class(self) -> type[IncidentSerializer]:
+        return IncidentSerializer if self.action == "list" else IncidentInFullSerializer
+
+    @extend_schema(request=OpeningInput)
+    def create(self, request: Request) -> Response:
+        """Open one and start its clock. For a notice that has one already, it gives that."""
+        given = self.given(OpeningInput)
+        if "notice" not in given:
+            incident = opening.open_incident(**self.checked(OpenForm, given).cleaned_data, actor=self.user)
+        elif len(given) > 1:
+            raise Refused(_("A notice fills the incident, so it takes no other keys."), field="notice")
+        elif notice := Notice.objects.filter(pk=given["notice"]).first():
+            incident = opening.open_from_notice(notice, actor=self.user)
+            require_access(incident, self.user)
+        else:
+            raise Refused(_("There is no such notice."), field="notice")
+        return self.answer(incident, status=201)
+
+    @extend_schema(request=IncidentInput)
+    def partial_update(self, request: Request, pk: int) -> Response:
+        incident = self.get_object()
+        form = self.checked(FactsForm, self.given(IncidentInput, partial=True), record=incident)
+        facts.change_facts(incident, form.values, version=form.version_seen, actor=self.user)
+        return self.answer(incident)
+
+    @extend_schema(responses=ExposureCopiesSerializer)
+    @action(["GET"], detail=True)
+    def exposure(self, request: Request, pk: int) -> Response:
+        """The newest copy for each of its notices."""
+        return Response(ExposureCopiesSerializer(self.get_object()).data)
+
+    @extend_schema(request=AwarenessInput)
+    @action(["POST"], detail=True, url_path="confirm-awareness", needs=Permission.DECIDE)
+    def confirm_awareness(self, request: Request, pk: int) -> Response:
+        """Record a breach and when we knew of it. Open duties count from then."""
+        return self._decide(findings.confirm_awareness, decisions.AwarenessForm, AwarenessInput)
+
+    @extend_schema(request=ClosingInput)
+    @action(["POST"], detail=True, url_path="not-a-breach", needs=Permission.DECIDE)
+    def not_a_breach(self, request: Request, pk: int) -> Response:
+        """No personal data was compromised. This closes every duty about it."""
+        return self._decide(findings.decide_not_a_breach, decisions.ClosingForm, ClosingInput)
+
+    @extend_schema(request=ReasonSerializer)
+    @action(["POST"], detail=True, needs=Permission.DECIDE)
+    def close(self, request: Request, pk: int) -> Response:
+        """It is refused while a duty is open."""
+        return self._decide(findings.close, decisions.ReasonForm, ReasonSerializer)
+
+    @extend_schema(request=ReasonSerializer)
+    @action(["POST"], detail=True, needs=Permission.DECIDE)
+    def reopen(self, request: Request, pk: int) -> Response:
+        return self._decide(findings.reopen, decisions.ReasonForm, ReasonSerializer)
+
+    def _decide(self, decide: Callable[..., None], form_class: type[Form], kind: type[Input]) -> Response:
+        incident = self.get_object()
+        decide(incident, **self.checked(form_class, self.given(kind)).cleaned_data, actor=self.user)
+        return self.answer(incident)

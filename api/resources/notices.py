@@ -1,0 +1,165 @@
+from typing import Any
+
+import django_filters
+from django.db.models import Prefetch, QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import parsers, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from api.base import Resource
+from api.fields import BLANK, NULL, OPTIONAL, Bound, Id, Input, Moment, Names, Output, ReasonSerializer
+from api.filters import FlagFilter, IdFilter, MomentFilter, WordsFilter
+from api.protocol import JsonParser
+from api.resources.exposure import ExposureSerializer
+from core.access import Permission
+from notices.actions import reading, receiving, triage
+from notices.forms.notices import NoticeForm, ReadingForm
+from notices.forms.triage import NotAffectedForm
+from notices.loading import exposure_of
+from notices.models import Notice, Reading
+
+
+class Window(Input):
+    start = Bound(source="window_start")
+    end = Bound(source="window_end")
+
+
+class Scope(Input):
+    """Its keys are those of `ingest_notice --json`."""
+
+    security = serializers.BooleanField(source="is_security")
+    provider = serializers.CharField(allow_null=True, allow_blank=True)
+    other_providers = Names()
+    services = Names()
+    models = Names(source="model_names")
+    regions = Names()
+    components = Names()
+    about_software = serializers.BooleanField(source="is_about_software")
+    window = Window(source="*")
+    prompts_longer_than = serializers.IntegerField(allow_null=True)
+    condition_direction = serializers.ChoiceField(list(Reading.DIRECTIONS))
+    other_conditions = serializers.CharField(allow_blank=True)
+    data_named = Names()
+    data_denied = Names()
+    crossed_tenants = serializers.BooleanField()
+    concerns_account = serializers.BooleanField()
+    content_denial = serializers.CharField(allow_blank=True)
+
+
+class ReadingSerializer(Scope):
+    confirmed = serializers.BooleanField(source="is_confirmed")
+
+
+class ConfirmationInput(Scope):
+    reading_seen = Id(help_text="As the notice gives it.")
+
+    def get_fields(self) -> dict[str, Any]:
+        fields = super().get_fields()
+        for name, field in fields.items():
+            field.required = name == "reading_seen"
+        return fields
+
+
+class NoticeSerializer(Output):
+    reference = serializers.CharField()
+    drill = serializers.BooleanField(source="is_drill")
+    reading = ReadingSerializer(help_text="The newest that a person confirmed, or else the newest proposal.")
+    revision_unchecked = serializers.BooleanField(source="is_revision_unchecked")
+
+    class Meta:
+        model = Notice
+        fields: tuple[str, ...] = (
+            *("id", "reference", "title", "status", "drill", "url", "sender"),
+            *("published_at", "received_at", "reading", "revision_unchecked"),
+        )
+
+
+class NoticeInFullSerializer(NoticeSerializer):
+    reading_to_confirm = ReadingSerializer(source="reading_to_check")
+    reading_seen = serializers.IntegerField(
+        source="newest_reading.pk", help_text="A confirmation gives it back."
+    )
+
+    class Meta(NoticeSerializer.Meta):
+        fields = (*NoticeSerializer.Meta.fields, "text", "reading_to_confirm", "reading_seen")
+
+
+class NoticeInput(Input):
+    text = serializers.CharField(**OPTIONAL, trim_whitespace=False)
+    file = serializers.FileField(**OPTIONAL, help_text="In place of `text`, as multipart/form-data.")
+    provider = serializers.CharField(**BLANK, help_text="Only if the notice does not say.")
+    received_at = Moment(**NULL, help_text="By default now or, for a mail, its own time.")
+
+
+class ArrivalSerializer(serializers.Serializer[receiving.Ingested]):
+    status = serializers.ChoiceField(["new", "updated", "unchanged"])
+    notice = NoticeSerializer()
+
+
+class ArrivalsSerializer(serializers.Serializer[Any]):
+    arrivals = ArrivalSerializer(many=True, help_text="A feed gives many.")
+
+
+class NotAffectedInput(ReasonSerializer):
+    exposure_seen = serializers.CharField(help_text="The exposure's fingerprint.")
+
+
+class NoticeFilters(django_filters.FilterSet):
+    q = WordsFilter()
+    status = django_filters.ChoiceFilter(choices=Notice.Status.choices)
+    provider_id = IdFilter("provider")
+    security = FlagFilter("is_security")
+    drill = FlagFilter("is_drill")
+    received_since = MomentFilter("received_at", "gte")
+
+
+class Notices(Resource):
+    """What providers have told us."""
+
+    area = "notices"
+    filterset_class = NoticeFilters
+    parser_classes = (JsonParser, parsers.MultiPartParser)
+
+    def get_queryset(self) -> QuerySet[Notice]:
+        readings = Reading.objects.select_related("provider").defer("evidence", "notes")
+        notices = Notice.objects.listed().prefetch_related(Prefetch("readings", readings))
+        return (notices if self.action == "list" else Notice.objects).order_by("pk")
+
+    def get_serializer_class(self) -> type[NoticeSerializer]:
+        return NoticeSerializer if self.action == "list" else NoticeInFullSerializer
+
+    @extend_schema(request=NoticeInput, responses={200: ArrivalsSerializer, 201: ArrivalsSerializer})
+    def create(self, request: Request) -> Response:
+        """Submit a notice, to be read and triaged like any other. Sending one again changes nothing."""
+        form = self.checked(NoticeForm, self.given(NoticeInput))
+        provider, received_at = form.cleaned_data["provider"], form.cleaned_data["received_at"]
+        arrivals = receiving.ingest(form.content, provider=provider, received_at=received_at, actor=self.user)
+        is_news = any(one.status == "new" for one in arrivals)
+        return Response(ArrivalsSerializer({"arrivals": arrivals}).data, 201 if is_news else 200)
+
+    @extend_schema(responses=ExposureSerializer)
+    @action(["GET"], detail=True)
+    def exposure(self, request: Request, pk: int) -> Response:
+        """Every flow period against the notice's reading."""
+        return Response(ExposureSerializer(exposure_of(self.get_object().reading)).data)
+
+    @extend_schema(request=ConfirmationInput)
+    @action(["POST"], detail=True, url_path="confirm-reading")
+    def confirm_reading(self, request: Request, pk: int) -> Response:
+        """Keys that are left out stay as in `reading_to_confirm`."""
+        notice = self.get_object()
+        form = self.checked(ReadingForm, self.given(ConfirmationInput), notice=notice)
+        reading.confirm_reading(
+            notice, form.values, reading_seen=form.cleaned_data["reading_seen"], actor=self.user
+        )
+        return self.answer(notice)
+
+    @extend_schema(request=NotAffectedInput)
+    @action(["POST"], detail=True, url_path="not-affected", needs=Permission.DECIDE)
+    def not_affected(self, request: Request, pk: int) -> Response:
+        """Decide that we are not affected. The reading must be confirmed first."""
+        notice, form = self.get_object(), self.checked(NotAffectedForm, self.given(NotAffectedInput))
+        triage.decide_not_affected(notice, **form.cleaned_data, actor=self.user)
+        return self.answer(notice)

@@ -1,0 +1,35 @@
+"""The OpenAPI description, which is committed as openapi.json."""
+
+from typing import Any
+
+from drf_spectacular import openapi
+from drf_spectacular.types import OpenApiTypes
+
+from api.access import scope_for
+from api.settings import REFUSALS
+from core.access import ROLES_WITH
+from core.models import Role
+
+DOCUMENT = {(200, "application/pdf"): OpenApiTypes.BINARY, (200, "text/html"): OpenApiTypes.STR}
+
+
+class Schema(openapi.AutoSchema):
+    view: Any
+
+    def get_request_serializer(self) -> Any:
+        return getattr(self.view, "input_class", None)
+
+    def get_tags(self) -> list[str]:
+        return [self.view.area]
+
+    def get_extensions(self) -> dict[str, Any]:
+        roles = ROLES_WITH[self.view.permission_for(self.method)]
+        return {
+            "x-scope": scope_for(self.view.area, self.method),
+            "x-roles": [one.value for one in Role if one in roles],
+        }
+
+    def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
+        responses: dict[str, Any] = super()._get_response_bodies(direction)
+        codes = (code for code in REFUSALS if self.method != "GET" or code < "405")
+        return responses | {code: {"$ref": f"#/components/responses/{code}"} for code in codes}

@@ -1,0 +1,31 @@
+from importlib.resources import files
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_safe
+
+from core.access import Permission
+from core.views.base import Page
+
+
+@login_not_required
+@require_safe
+def schema(request: HttpRequest) -> HttpResponse:
+    """It is the same in every installation, and so no secret."""
+    return HttpResponse(files("api").joinpath("openapi.json").read_bytes(), content_type="application/json")
+
+
+@login_not_required
+@csrf_exempt
+def not_found(request: HttpRequest, **kwargs: Any) -> HttpResponse:
+    detail = _("There is no such address. Each ends in a slash, and /api/v1/openapi.json lists them.")
+    return JsonResponse({"detail": detail, "errors": {}}, status=404)
+
+
+class Reference(Page):
+    permission = Permission.READ
+    template_name = "api/reference.html"
+    title = _("API reference")

@@ -1,0 +1,81 @@
+from datetime import date, datetime, time
+
+import django_filters
+from django import forms
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.audit.log import Event
+from core.fields import DayField
+from core.listing import Filters
+from core.models import AuditEntry, Token, User
+
+Entries = QuerySet[AuditEntry]
+KINDS = {
+    "access": (_("Sign-ins"), Q(action__startswith="access.")),
+    "files": (_("Downloads and exports"), Q(action__startswith="file.") | Q(action="installation.backed_up")),
+    "register": (_("Register"), Q(object_type__startswith="register.")),
+    "vendors": (
+        _("Vendors and reviews"),
+        Q(object_type__startswith="vendors.") | Q(object_type__startswith="reviews."),
+    ),
+    "notices": (_("Notices"), Q(object_type__startswith="notices.")),
+    "incidents": (_("Incidents"), Q(object_type__startswith="incidents.")),
+    "settings": (
+        _("People and settings"),
+        Q(object_type__startswith="core.") & ~Q(action__regex=r"^(access|file)\."),
+    ),
+}
+
+
+class DayFilter(django_filters.DateFilter):
+    field_class = DayField
+
+
+def _actors() -> list[tuple[object, object]]:
+    others = [("token", _("API tokens")), ("link", _("Vendors' links")), ("system", _("The system"))]
+    return [*User.objects.values_list("pk", "name"), *others]
+
+
+class AuditFilters(Filters):
+    words = django_filters.CharFilter(
+        label=_("Words"),
+        method="with_words",
+        widget=forms.SearchInput({"placeholder": _("A name or reference")}),
+    )
+    actor = django_filters.ChoiceFilter(label=_("Who"), empty_label=_("Anyone"), choices=_actors, method="by")
+    kind = django_filters.ChoiceFilter(
+        label=_("Subject"),
+        empty_label=_("Any subject"),
+        choices=[(key, label) for key, (label, _which) in KINDS.items()],
+        method=lambda entries, _name, key: entries.filter(KINDS[key][1]),
+    )
+    action = django_filters.ChoiceFilter(
+        label=_("Action"),
+        empty_label=_("Any action"),
+        choices=lambda: sorted(
+            ((name, event.wording) for name, event in Event.by_name.items()), key=lambda pair: str(pair[1])
+        ),
+    )
+    since = DayFilter(label=_("From"), method="in_period")
+    until = DayFilter(label=_("To"), method="in_period")
+
+    def with_words(self, entries: Entries, name: str, words: str) -> Entries:
+        for word in words.split()[:10]:
+            # SQLite ignores case in ASCII alone.
+            spellings = {word, word.lower(), word.upper(), word.title()}
+            entries = entries.filter(Q.create([("details__text__icontains", one) for one in spellings], Q.OR))
+        return entries
+
+    def by(self, entries: Entries, name: str, actor: str) -> Entries:
+        if not actor.isdecimal():
+            return entries.filter(actor_kind=actor)
+        tokens = [str(pk) for pk in Token.objects.filter(person=int(actor)).values_list("pk", flat=True)]
+        return entries.filter(
+            Q(actor_kind="user", actor_id=actor) | Q(actor_kind="token", actor_id__in=tokens)
+        )
+
+    def in_period(self, entries: Entries, name: str, day: date) -> Entries:
+        lookup, moment = ("at__gte", time.min) if name == "since" else ("at__lte", time.max)
+        return entries.filter(**{lookup: datetime.combine(day, moment, timezone.get_current_timezone())})

@@ -1,0 +1,67 @@
+"""The audit log, as a pack holds it: sentences to read, and the chain to check."""
+
+import json
+from collections.abc import Iterator
+from functools import partial
+
+from django.db.models import Min
+from django.utils.translation import gettext as _
+
+from audits.packs.items import Item, Section, Withheld, listed, made
+from audits.packs.selection import Selection
+from audits.packs.signing import CHAIN, CHECKPOINT
+from core.audit import chain
+from core.audit.checkpoint import Checkpoint
+from core.audit.readable import as_listing
+from core.audit.verify import stored_entries
+from core.models import AuditEntry, AuditHead
+from incidents.models import Incident
+from notices.models import Notice
+
+
+def log(selection: Selection) -> Section:
+    head = AuditHead.objects.get()
+    entries = selection.entries.filter(sequence__lte=head.sequence)
+    first, count = entries.aggregate(first=Min("sequence"))["first"] or head.sequence, entries.count()
+    checkpoint = Checkpoint(head.sequence, head.hash, head.public_key, head.signature)
+
+    def links() -> Iterator[bytes]:
+        shown = set(entries.values_list("sequence", flat=True))
+        for entry in stored_entries(sequence__range=(first, head.sequence)):
+            # An erasure's details are needed to check those that it changed.
+            is_shown = entry.link.sequence in shown or entry.link.action == chain.ERASED
+            line = entry.as_json() | ({} if is_shown else {"salt": None, "details": None})
+            yield json.dumps(line).encode() + b"\n"
+
+    items = [
+        listed("log.csv", _("Who did what, with the values before and after"), partial(as_listing, entries)),
+        Item(CHAIN.name, _("The same entries as they were hashed, and the links to the newest"), links),
+        made(CHECKPOINT.name, _("The signed end of that chain"), str(checkpoint).encode),
+    ]
+    in_drills = selection.entries_with_drills.filter(sequence__lte=head.sequence).count() - count
+    others = AuditEntry.objects.filter(sequence__range=(first, head.sequence)).count() - count - in_drills
+    withheld = [
+        Withheld(_("Drills"), _drills(selection), _("They are made up, and no part of the record.")),
+        Withheld(
+            _("The details of log entries about drills"), in_drills, _("Their links keep the chain whole.")
+        ),
+        Withheld(
+            _("The details of other log entries"), max(others, 0), _("They lie outside this pack's scope.")
+        ),
+        Withheld(
+            _("A person's details in log entries"),
+            entries.exclude(details__erased_by=None).count(),
+            _("They were erased on request, as the log shows."),
+        ),
+    ]
+    return Section(_("The audit log"), str(CHAIN.parent), _("Entries: %d") % count, items, withheld)
+
+
+def _drills(selection: Selection) -> int:
+    if selection.incident:
+        return 0
+    notices = Notice.objects.filter(is_drill=True, received_at__range=selection.span)
+    if selection.provider:
+        return notices.filter(provider__in=selection.providers).count()
+    alone = Incident.objects.filter(is_drill=True, received_at__range=selection.span, exposures=None)
+    return notices.count() + alone.count()

@@ -1,0 +1,156 @@
+"""Which records a pack is about. Drills are never among them."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from core.audit.history import about, with_their_parts
+from core.errors import Refused
+from core.models import AuditEntry, LegalEntity
+from core.times import show_day
+from incidents.models import ExposureCopy, Incident
+from notices.exposure.result import Verdict
+from notices.models import Notice
+from register.models import FlowPeriod
+from reviews.models import Decision
+from vendors.models import Provider
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Days are inclusive, and those of the main legal entity's time zone."""
+
+    starts_on: date | None = None
+    ends_on: date | None = None
+    provider: Provider | None = None
+    incident: Incident | None = None
+
+    def __post_init__(self) -> None:
+        if self.starts_on and self.ends_on and self.ends_on < self.starts_on:
+            raise Refused(_("The period ends before it starts."), field="ends_on")
+        if self.starts_on and self.starts_on > self.today:
+            raise Refused(_("The period has not yet begun."), field="starts_on")
+        if self.incident and (self.provider or self.starts_on or self.ends_on):
+            raise Refused(
+                _("An incident's pack is whole, so it takes no provider or period."), field="incident"
+            )
+        if self.incident and self.incident.is_drill:
+            raise Refused(_("A drill goes into no audit pack."), field="incident")
+
+    def __str__(self) -> str:
+        if self.incident:
+            return str(self.incident)
+        first = show_day(self.starts_on) if self.starts_on else _("the beginning")
+        period = _("From %(first)s to %(last)s") % {"first": first, "last": show_day(self.day)}
+        return f"{self.provider}. {period}" if self.provider else period
+
+    def as_json(self) -> dict[str, Any]:
+        days = {"starts_on": self.starts_on, "ends_on": self.ends_on}
+        records = {"provider": self.provider, "incident": self.incident}
+        return {name: day and day.isoformat() for name, day in days.items()} | {
+            name: record and record.pk for name, record in records.items()
+        }
+
+    @cached_property
+    def entity(self) -> LegalEntity:
+        return LegalEntity.main()
+
+    @cached_property
+    def today(self) -> date:
+        return timezone.localdate(timezone=self.entity.zone)
+
+    @property
+    def day(self) -> date:
+        """The one that the register is shown as of."""
+        if self.incident:
+            return timezone.localdate(self.incident.received_at, self.entity.zone)
+        return min(self.ends_on or self.today, self.today)
+
+    @cached_property
+    def span(self) -> tuple[datetime, datetime]:
+        first, last = self.starts_on or date(1900, 1, 1), self.today if self.incident else self.day
+        return (
+            datetime.combine(first, time.min, self.entity.zone).astimezone(UTC),
+            datetime.combine(last, time.max, self.entity.zone).astimezone(UTC),
+        )
+
+    @property
+    def is_narrowed(self) -> bool:
+        return bool(self.provider or self.incident)
+
+    @cached_property
+    def providers(self) -> QuerySet[Provider]:
+        if self.incident:
+            ids = {pk for copy in self.incident.exposures.select_related("reading") for pk in _touched(copy)}
+        elif self.provider:
+            ids = {self.provider.pk}
+        else:
+            return Provider.objects.all()
+        return Provider.objects.filter(
+            Q(pk__in=ids) | Q(merged_into__in=ids) | Q(duplicates__in=ids)
+        ).distinct()
+
+    @cached_property
+    def incidents(self) -> QuerySet[Incident]:
+        """Those that were open at any time in the period."""
+        start, end = self.span
+        found = Incident.objects.filter(is_drill=False, received_at__lte=end).exclude(closed_at__lt=start)
+        if self.incident:
+            return Incident.objects.filter(pk=self.incident.pk)
+        if self.provider:
+            ids = set(self.providers.values_list("pk", flat=True))
+            copies = ExposureCopy.objects.filter(incident__in=found).select_related("reading").iterator(20)
+            found = found.filter(pk__in={copy.incident_id for copy in copies if ids & _touched(copy)})
+        return found.order_by("pk")
+
+    @cached_property
+    def notices(self) -> QuerySet[Notice]:
+        """Those that came, were decided or still wait, and those behind its incidents."""
+        which = Q(exposure_copies__incident__in=self.incidents)
+        if not self.incident:
+            current = Q(received_at__gte=self.span[0]) | Q(decisions__decided_at__range=self.span)
+            current = (current | Q(status__in=Notice.OPEN)) & Q(received_at__lte=self.span[1])
+            which |= current & Q(provider__in=self.providers) if self.provider else current
+        chosen = Notice.objects.filter(which, is_drill=False)
+        return Notice.objects.filter(pk__in=chosen.values("pk")).order_by("pk")
+
+    @property
+    def periods(self) -> Q:
+        return Q(flow__provider__in=self.providers) if self.is_narrowed else Q()
+
+    @property
+    def reviews(self) -> QuerySet[Decision]:
+        made = Decision.objects.filter(provider__in=self.providers, decided_at__lte=self.span[1])
+        return made.exclude(replaced_by__decided_at__lt=self.span[0]).order_by("pk")
+
+    @property
+    def entries_with_drills(self) -> QuerySet[AuditEntry]:
+        entries = AuditEntry.objects.filter(at__range=self.span)
+        if not self.is_narrowed:
+            return entries
+        subjects: list[QuerySet[Any]] = [
+            self.incidents,
+            self.notices,
+            *([self.providers] * bool(self.provider)),
+        ]
+        return entries.filter(about(*with_their_parts(*subjects)))
+
+    @cached_property
+    def entries(self) -> QuerySet[AuditEntry]:
+        drills = (Incident.objects.filter(is_drill=True), Notice.objects.filter(is_drill=True))
+        return self.entries_with_drills.exclude(about(*with_their_parts(*drills))).order_by("sequence")
+
+    def every_period(self) -> QuerySet[FlowPeriod]:
+        believed = FlowPeriod.objects.believed().filter(self.periods).in_order()
+        return believed.exclude(ends_on__lt=self.starts_on or date.min).exclude(starts_on__gt=self.day)
+
+
+def _touched(copy: ExposureCopy) -> set[int]:
+    """The notice's provider, and those of ours that it reached as their subprocessor."""
+    lines = (line for line in copy.exposure.lines if line.sent != Verdict.RULED_OUT)
+    return {pk for pk in (copy.reading.provider_id, *(line.flow.provider_id for line in lines)) if pk}

@@ -1,0 +1,67 @@
+"""What one person should look at, for the Today page and the digest."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import QuerySet
+
+from audits.findings import findings_for
+from core.models import User
+from core.readiness import Finding
+from incidents.clocks import Clock, clocks_of, open_duties
+from incidents.models import Duty, Incident, Task
+from notices.models import Notice
+from register.actions.reminders import features_to_confirm
+from register.models import Feature, Proposal
+
+SHOWN = 10
+
+
+@dataclass
+class Today:
+    person: User
+
+    @cached_property
+    def clocks(self) -> list[Clock]:
+        return clocks_of(open_duties(self.person))
+
+    @property
+    def first_clocks(self) -> list[Clock]:
+        return self.clocks[:SHOWN]
+
+    @property
+    def more_clocks(self) -> int:
+        return len(self.clocks[SHOWN:])
+
+    @property
+    def quiet_incidents(self) -> QuerySet[Incident]:
+        return self._open_incidents.exclude(duties__state=Duty.State.OPEN)
+
+    @cached_property
+    def first_notices(self) -> QuerySet[Notice]:
+        return Notice.objects.listed().inbox()[:SHOWN]
+
+    @cached_property
+    def notice_count(self) -> int:
+        return Notice.objects.inbox().count()
+
+    @cached_property
+    def tasks(self) -> QuerySet[Task]:
+        held = Task.objects.filter(holder=self.person, done_at=None, incident__in=self._open_incidents)
+        return held.select_related("incident").order_by("incident__is_drill", "incident", "step", "pk")
+
+    @cached_property
+    def proposal_count(self) -> int:
+        return Proposal.objects.filter(state=Proposal.State.WAITING).count()
+
+    @cached_property
+    def confirm_count(self) -> int:
+        return features_to_confirm(Feature.objects.all(), by=self.person).count()
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return findings_for(self.person)
+
+    @property
+    def _open_incidents(self) -> QuerySet[Incident]:
+        return Incident.objects.visible_to(self.person).filter(closed_at=None)

@@ -1,0 +1,127 @@
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from audits.filters import AuditFilters
+from audits.forms import ErasureForm
+from core import keys
+from core.access import Permission
+from core.actions.erasing import erase
+from core.audit import watch, witness
+from core.audit.history import details_of
+from core.audit.readable import doing, model_of
+from core.erasure import plan, terms
+from core.errors import Refused
+from core.models import AuditEntry, AuditHead, Installation, KeySet
+from core.views.base import ActionPage, Button, Guarded, Page, download
+from core.views.history import AuditTable, EntriesPage
+
+
+class LinkedAuditTable(AuditTable):
+    def render_what(self, record: AuditEntry) -> str:
+        if not hasattr(model_of(record), "get_absolute_url") or record.object_type == "core.channel":
+            return super().render_what(record)
+        url, name = reverse("audit_subject", args=[record.pk]), details_of(record).get("object", "")
+        return format_html('{} “<a href="{}">{}</a>”', doing(record), url, name)
+
+
+class AuditLog(EntriesPage):
+    permission = Permission.OVERSEE
+    template_name = "audits/log.html"
+    title = _("Audit log")
+    table_class = LinkedAuditTable
+    filters_class = AuditFilters
+
+    def records(self) -> QuerySet[AuditEntry]:
+        return AuditEntry.objects.select_related("details").order_by("-sequence")
+
+
+class Subject(Guarded):
+    """Leads to what an entry is about. Looking that up for each row would make the list slow."""
+
+    permission = Permission.OVERSEE
+
+    def get(self, request: HttpRequest, number: int) -> HttpResponse:
+        entry = get_object_or_404(AuditEntry, pk=number)
+        model = model_of(entry)
+        record = model._base_manager.filter(pk=entry.object_id).first() if model else None
+        if record and hasattr(record, "get_absolute_url"):
+            return redirect(record)
+        messages.info(request, _("That record has no page now."))
+        return redirect("audit_log")
+
+
+class Integrity(Page):
+    permission = Permission.OVERSEE
+    template_name = "audits/integrity.html"
+    title = _("Integrity")
+
+    def context(self) -> dict[str, Any]:
+        key_sets = KeySet.objects.order_by("-pk")
+        return {
+            "head": AuditHead.objects.get(),
+            "installation": Installation.objects.get(),
+            "is_signed": bool(witness.current()),
+            "keys": [(keys.fingerprint_of(one.public_key), one.created_at) for one in key_sets],
+        }
+
+
+class CheckLog(Button):
+    permission = Permission.OVERSEE
+
+    def perform(self) -> None:
+        watch.check()
+
+    def back_url(self) -> str:
+        return reverse("audit_integrity")
+
+
+class DownloadCheckpoint(Guarded):
+    permission = Permission.OVERSEE
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        if not (newest := witness.current()):
+            raise Http404
+        return download(
+            str(newest).encode(), name=f"checkpoint-{newest.sequence}.txt", media_type="text/plain"
+        )
+
+
+class Erase(ActionPage[ErasureForm]):
+    """The details travel in the form's body alone, so that no address or log of a proxy holds them."""
+
+    permission = Permission.DECIDE
+    form_class = ErasureForm
+    template_name = "audits/erase.html"
+    title = _("Erase a person's details")
+    intro = _(
+        "For a former colleague, a customer's contact or anyone else who asks. You see what would change "
+        "first. The log still verifies afterwards, and shows that you did this."
+    )
+
+    def form_valid(self, form: ErasureForm) -> HttpResponse:
+        try:
+            typed = terms.typed(form.cleaned_data["terms"])
+            seen = keys.fingerprint("\n".join(typed))
+            if self.request.POST.get("confirm") == seen:
+                return super().form_valid(form)
+            found = plan.make(typed)
+        except Refused as refusal:
+            form.refuse(refusal)
+            return self.form_invalid(form)
+        shown = {"plan": found, "kept": list(found.kept()), "seen": seen}
+        return self.render_to_response(self.get_context_data(form=form, **shown))
+
+    def perform(self, form: ErasureForm) -> None:
+        done = erase(form.cleaned_data["terms"], reference=form.cleaned_data["reference"], actor=self.user)
+        counts = {"entries": len(done.texts), "records": len(done.records)}
+        self.done_message = _("Erased. Log entries changed: %(entries)d. Records: %(records)d.") % counts
+
+    def back_url(self) -> str:
+        return reverse("audit_log")

@@ -1,0 +1,32 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
+
+from audits.forms import PackForm
+from audits.packs.making import MAKE_PACK, Pack
+from core import jobs
+from core.access import Permission
+from core.views.base import Page
+
+
+class PackPage(Page):
+    """The address holds the choice and shows its preview. Posting to it makes the pack."""
+
+    permission = Permission.OVERSEE
+    template_name = "audits/pack.html"
+    title = _("Audit pack")
+
+    def load(self) -> None:
+        self.form = PackForm(self.request.GET)
+
+    def context(self) -> dict[str, Any]:
+        return {"form": self.form, "pack": self.form.is_valid() and Pack(self.form.selection)}
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        if not self.form.is_valid():
+            return self.get(request)
+        selection = self.form.selection
+        title = _("Audit pack: %s") % selection
+        return redirect(jobs.start(MAKE_PACK, title, selection.as_json(), is_quick=False, actor=self.user))

@@ -1,0 +1,1 @@
+"""Signing in. django-allauth does the work; this fits it to invited people and the audit log."""

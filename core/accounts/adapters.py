@@ -1,0 +1,41 @@
+from typing import Any
+
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.mfa.adapter import DefaultMFAAdapter
+from allauth.mfa.models import Authenticator
+from django.http import HttpRequest
+
+from core import vault
+from core.accounts import factors
+from core.actions import people
+from core.models import Installation, User
+
+
+class Accounts(DefaultAccountAdapter):
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return False
+
+    def set_password(self, user: User, password: str) -> None:
+        people.set_password(user, password, actor=user)
+
+    def add_message(
+        self, request: HttpRequest, level: int, message_template: str = "", *args: Any, **kwargs: Any
+    ) -> None:
+        """Signing in or out needs no banner to say so."""
+        if not message_template.endswith(("logged_in.txt", "logged_out.txt")):
+            super().add_message(request, level, message_template, *args, **kwargs)
+
+
+class SecondFactors(DefaultMFAAdapter):
+    def encrypt(self, text: str) -> str:
+        return vault.seal({"secret": text})
+
+    def decrypt(self, encrypted_text: str) -> str:
+        return vault.unseal(encrypted_text)["secret"]
+
+    def can_delete_authenticator(self, authenticator: Authenticator) -> bool:
+        others = factors.of(authenticator.user).exclude(pk=authenticator.pk)
+        return others.exists() or not Installation.objects.get().requires_second_factor
+
+    def _get_site_name(self) -> str:
+        return "Breachclock"

@@ -1,0 +1,34 @@
+from django.contrib import messages
+from django.contrib.auth import logout
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from core.accounts import factors, idle
+from core.middleware import View
+from core.models import User
+
+
+def keep_the_rules(get_response: View) -> View:
+    """Sign out whoever has been idle, and let nobody past their account who still needs a second factor."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if isinstance(request.user, User) and idle.has_lapsed(request):
+            logout(request)
+            messages.info(
+                request, _("You were signed out after a while without activity."), fail_silently=True
+            )
+        if not isinstance(request.user, User):
+            return get_response(request)
+        if factors.is_lacking(request.user) and not _leads_to_a_factor(request.path):
+            return redirect("mfa_index")
+        response = get_response(request)
+        idle.note_activity(request, response)
+        return response
+
+    return middleware
+
+
+def _leads_to_a_factor(path: str) -> bool:
+    return path.startswith(tuple(map(reverse, ("mfa_index", "account_reauthenticate", "account_logout"))))

@@ -1,0 +1,49 @@
+from allauth.account import views as account
+from allauth.mfa.base import views as mfa
+from allauth.mfa.recovery_codes import views as codes
+from allauth.mfa.totp import views as totp
+from allauth.mfa.webauthn import views as passkeys
+from allauth.socialaccount.providers.openid_connect import views as oidc
+from django.urls import include, path
+from django.views.generic import RedirectView
+
+from core.accounts import views
+from core.accounts.single_sign_on import guarded
+
+# allauth reverses these with the provider's ID, which the addresses need not show.
+provider = {"provider_id": "sso"}
+second_factors = [
+    path("", mfa.index, name="mfa_index"),
+    path("authenticate/", mfa.authenticate, name="mfa_authenticate"),
+    path("reauthenticate/", mfa.reauthenticate, name="mfa_reauthenticate"),
+    path("app/add/", totp.activate_totp, name="mfa_activate_totp"),
+    path("app/remove/", totp.deactivate_totp, name="mfa_deactivate_totp"),
+    path("codes/", codes.view_recovery_codes, name="mfa_view_recovery_codes"),
+    path("codes/renew/", codes.generate_recovery_codes, name="mfa_generate_recovery_codes"),
+    path("passkeys/", RedirectView.as_view(pattern_name="mfa_index"), name="mfa_list_webauthn"),
+    path("passkeys/add/", passkeys.add_webauthn, name="mfa_add_webauthn"),
+    path("passkeys/<int:pk>/remove/", passkeys.remove_webauthn, name="mfa_remove_webauthn"),
+    path("passkeys/login/", passkeys.login_webauthn, name="mfa_login_webauthn"),
+    path("passkeys/reauthenticate/", passkeys.reauthenticate_webauthn, name="mfa_reauthenticate_webauthn"),
+]
+urlpatterns = [
+    path("accounts/login/", account.login, name="account_login"),
+    path("accounts/logout/", account.logout, name="account_logout"),
+    path("accounts/inactive/", account.account_inactive, name="account_inactive"),
+    path("accounts/reauthenticate/", account.reauthenticate, name="account_reauthenticate"),
+    path("accounts/active/", views.StayActive.as_view(), name="stay_active"),
+    path("accounts/password/change/", account.password_change, name="account_change_password"),
+    path("accounts/password/set/", account.password_set, name="account_set_password"),
+    path("accounts/password/reset/", views.ForgottenPassword.as_view(), name="account_reset_password"),
+    path("accounts/<int:pk>/password/<token>/", views.ChoosePassword.as_view(), name="choose_password"),
+    path("accounts/sso/", guarded(oidc.login), provider, name="openid_connect_login"),
+    path("accounts/sso/callback/", guarded(oidc.callback), provider, name="openid_connect_callback"),
+    path("accounts/second-factor/", include(second_factors)),
+    path("settings/signing-in/", views.EditPolicy.as_view(), name="sign_in_policy"),
+    path("settings/people/<int:pk>/invite/", views.Invite.as_view(), name="invite_person"),
+    path("settings/people/<int:pk>/link/", views.MakePasswordLink.as_view(), name="password_link"),
+    path("settings/people/<int:pk>/factors/", views.ResetFactors.as_view(), name="reset_person"),
+    path("settings/tokens/", views.Tokens.as_view(), name="tokens"),
+    path("settings/tokens/add/", views.MakeToken.as_view(), name="make_token"),
+    path("settings/tokens/<int:pk>/revoke/", views.RevokeToken.as_view(), name="revoke_token"),
+]

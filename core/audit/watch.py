@@ -1,0 +1,52 @@
+"""Checking the log every day, and putting checkpoints into the privacy leads' hands."""
+
+from datetime import timedelta
+
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from core.audit import witness
+from core.audit.verify import verify
+from core.errors import Refused
+from core.models import Installation, Letter
+from core.reminders.letters import LetterKind, Words, post_to_colleagues
+from core.reminders.recipients import Roster
+
+CHECK_EVERY = timedelta(days=1)
+MAIL_EVERY = timedelta(days=7)
+
+
+def keep_watch() -> None:
+    now = timezone.now()
+    not_due = Installation.objects.filter(log_checked_at__range=(now - CHECK_EVERY, now))
+    if not not_due.exists():
+        check()
+    witness.keep()
+    if Installation.objects.get().log_fault:
+        post_to_colleagues(ALARM, Roster().leads, unless_since=now - CHECK_EVERY)
+    elif witness.current():
+        post_to_colleagues(CHECKPOINT, Roster().leads, unless_since=now - MAIL_EVERY)
+
+
+def check() -> None:
+    try:
+        verify()
+        fault = ""
+    except Refused as refusal:
+        fault = str(refusal)
+    Installation.objects.update(log_checked_at=timezone.now(), log_fault=fault)
+
+
+def _checkpoint(letter: Letter) -> Words:
+    body = render_to_string("core/mail/checkpoint.txt", {"checkpoint": witness.current()})
+    return Words(_("Keep this: a checkpoint of Breachclock's audit log"), body)
+
+
+def _alarm(letter: Letter) -> Words:
+    body = render_to_string("core/mail/log_alarm.txt", {"fault": Installation.objects.get().log_fault})
+    return Words(_("Breachclock's audit log does not verify"), body)
+
+
+CHECKPOINT = LetterKind("checkpoint", _checkpoint, is_for_colleagues=True)
+ALARM = LetterKind("audit_log_alarm", _alarm, is_for_colleagues=True)

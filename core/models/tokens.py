@@ -1,0 +1,44 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.models.people import User
+
+
+class TokenQuerySet(models.QuerySet["Token"]):
+    def working(self) -> "TokenQuerySet":
+        return self.filter(revoked_at=None, expires_at__gt=timezone.now(), person__is_active=True)
+
+
+class Token(models.Model):
+    """Lets a program act for a person. It can do what both its scopes and that person's roles allow."""
+
+    class Scope(models.TextChoices):
+        REGISTER_READ = "register:read", _("Read the register and customers")
+        REGISTER_WRITE = "register:write", _("Change the register and customers")
+        VENDORS_READ = "vendors:read", _("Read providers, contracts and reviews")
+        VENDORS_WRITE = "vendors:write", _("Change providers, and decide on reviews")
+        NOTICES_READ = "notices:read", _("Read notices and exposure")
+        NOTICES_WRITE = "notices:write", _("Submit and triage notices")
+        INCIDENTS_READ = "incidents:read", _("Read incidents, duties and reports")
+        INCIDENTS_WRITE = "incidents:write", _("Work on incidents, duties and reports")
+
+    person = models.ForeignKey(User, models.PROTECT, related_name="+", verbose_name=_("person"))
+    name = models.CharField(_("name"), max_length=100)
+    scopes = models.JSONField()
+    secret_hash = models.CharField(max_length=64, unique=True, editable=False)
+    made_at = models.DateTimeField(default=timezone.now, editable=False)
+    expires_at = models.DateTimeField()
+    revoked_at = models.DateTimeField(null=True)
+
+    objects = TokenQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at <= timezone.now()

@@ -1,0 +1,64 @@
+import pytest
+
+from core.actions import organisation, people
+from core.actions.organisation import Appointment
+from core.actions.tokens import find_token, make_token
+from core.errors import Refused
+from core.models import Assignment, Responsibility, Role
+from incidents.actions import tasks
+from tests.accounts.signing_in import is_in, sign_in
+from tests.helpers import remind
+from tests.incidents.work import breach
+from tests.notices.polls import add_source
+
+READ, DECIDE, TELL = Responsibility
+
+
+def holders():
+    return {one.responsibility: (one.holder, one.deputy) for one in Assignment.objects.all()}
+
+
+def test_their_tokens_and_sessions_end_and_stay_ended(lead, contributor):
+    secret = make_token(name="CI", scopes=["register:read"], days=30, actor=contributor)
+    visitor, _ = sign_in(contributor)
+    for is_active in (False, True):
+        people.change_person(contributor, {"is_active": is_active}, actor=lead)
+    assert (find_token(secret), is_in(visitor)) == (None, False)
+
+
+def test_a_successor_takes_on_all_that_their_roles_allow(lead, contributor, add_person, mail):
+    leaver = add_person("Leaver", Role.PRIVACY_LEAD)
+    appointments = {
+        READ: Appointment(lead, leaver),
+        DECIDE: Appointment(leaver, None),
+        TELL: Appointment(leaver, lead),
+    }
+    organisation.assign(appointments, actor=lead)
+    incident = breach(lead, role="")
+    task = incident.tasks.first()
+    tasks.save_task(task, {"holder": leaver}, actor=lead)
+    source = add_source("status", "https://larkhost.test", provider="Larkhost", owner=leaver)
+    remind()
+    mail.clear()
+
+    people.change_person(leaver, {"is_active": False}, successor=contributor, actor=lead)
+
+    assert holders() == {READ: (lead, contributor), DECIDE: (lead, None), TELL: (contributor, lead)}
+    task.refresh_from_db(), source.refresh_from_db()
+    assert task.holder == source.owner == incident.members.get() == contributor
+    remind()
+    assert {one.to[0] for one in mail if incident.reference in one.subject} == {lead.email, contributor.email}
+
+
+def test_with_no_successor_the_deputy_moves_up(lead, decider):
+    task = breach(lead).tasks.first()
+    tasks.save_task(task, {"holder": decider}, actor=lead)
+    people.change_person(decider, {"is_active": False}, actor=lead)
+    task.refresh_from_db()
+    assert (holders()[DECIDE], task.holder) == ((lead, None), lead)
+
+
+def test_nobody_succeeds_themselves(lead, decider):
+    with pytest.raises(Refused, match="could not take on"):
+        people.change_person(decider, {"is_active": False}, successor=decider, actor=lead)
+    assert holders()[DECIDE] == (decider, lead)

@@ -1,0 +1,107 @@
+from datetime import timedelta
+
+import pytest
+from allauth.mfa.models import Authenticator
+from django.core.management import call_command
+from django.test import Client
+from django.urls import reverse
+
+from core import installation
+from core.accounts import factors, links
+from core.audit.history import details_of
+from core.errors import Refused
+from core.models import AuditEntry
+from tests.accounts.signing_in import NEW_PASSWORD, PASSWORD, code_for, is_in, set_up_an_app, sign_in
+from tests.helpers import submit
+
+AUTHENTICATE = reverse("mfa_authenticate")
+
+
+@pytest.fixture
+def app(clock, lead, django_capture_on_commit_callbacks):
+    with django_capture_on_commit_callbacks(execute=True):
+        key, codes = set_up_an_app(sign_in(lead)[0])
+    clock.shift(timedelta(minutes=5))
+    lead.refresh_from_db()
+    return key, codes
+
+
+def test_with_an_app_the_password_alone_opens_nothing(lead, app):
+    key, _ = app
+    visitor, response = sign_in(lead)
+    assert (response.url, is_in(visitor)) == (AUTHENTICATE, False)
+
+    visitor, _ = sign_in(lead)
+    visitor.post(AUTHENTICATE, {"code": "000000"})
+    visitor.post(AUTHENTICATE, {"code": code_for(key)})
+    assert is_in(visitor)
+    refused, signed_in = (details_of(one)["after"] for one in list(AuditEntry.objects.order_by("pk"))[-2:])
+    assert (refused["reason"], signed_in["by"]) == ("wrong second factor", ["password", "authenticator app"])
+    assert AuditEntry.objects.filter(action="access.factor_added").exists()
+    assert key not in str(list(Authenticator.objects.values_list("data")))
+
+
+def test_a_code_works_once(lead, app):
+    key, codes = app
+    for code in (code_for(key), codes[0]):
+        for works in (True, False):
+            visitor, _ = sign_in(lead)
+            visitor.post(AUTHENTICATE, {"code": code})
+            assert is_in(visitor) == works
+
+
+def test_codes_cannot_be_guessed_at_leisure(lead, app):
+    visitor, _ = sign_in(lead)
+    for guess in range(10):
+        visitor.post(AUTHENTICATE, {"code": f"{guess:06}"})
+    visitor.post(AUTHENTICATE, {"code": code_for(app[0])})
+    assert not is_in(visitor)
+
+
+def test_a_password_link_does_not_get_round_the_second_factor(lead, app):
+    visitor = Client()
+    assert visitor.post(links.password_link(lead), NEW_PASSWORD).url == AUTHENTICATE
+    assert not is_in(visitor)
+
+
+def test_once_it_is_required_a_person_without_one_sees_nothing_else(lead, contributor, app, browser_of):
+    visitor, _ = sign_in(contributor)
+    submit(browser_of(lead), reverse("sign_in_policy"), requires_second_factor="on")
+    for url in (reverse("today"), reverse("make_token"), reverse("account_change_password")):
+        assert visitor.get(url).url == visitor.post(url).url == reverse("mfa_index")
+    assert "Everyone here needs a second factor" in visitor.get(reverse("mfa_index")).text
+
+    set_up_an_app(visitor)
+    assert is_in(visitor)
+    assert "not shown again" not in visitor.get(reverse("mfa_view_recovery_codes")).text
+    assert "cannot deactivate" in visitor.post(reverse("mfa_deactivate_totp")).text
+    assert factors.of(contributor).exists()
+
+
+def test_an_administrator_without_one_cannot_require_it(lead):
+    with pytest.raises(Refused, match="of your own first"):
+        factors.require_of_everyone(True, actor=lead)
+
+
+def test_changing_a_factor_asks_who_is_there(lead, app, clock):
+    visitor, _ = sign_in(lead)
+    visitor.post(AUTHENTICATE, {"code": code_for(app[0])})
+    clock.shift(timedelta(minutes=10))
+    assert visitor.post(reverse("mfa_deactivate_totp")).url.startswith(reverse("account_reauthenticate"))
+    assert visitor.post(reverse("mfa_reauthenticate"), {"code": "1"}).status_code == 200
+    visitor.post(reverse("account_reauthenticate"), {"password": PASSWORD})
+    visitor.post(reverse("mfa_deactivate_totp"))
+    assert not factors.of(lead).exists()
+
+
+def test_a_lost_phone_is_mended_from_the_command_line(lead, app):
+    call_command("password_link", lead.email, "--reset-second-factor")
+    assert is_in(sign_in(lead)[0])
+    assert AuditEntry.objects.filter(action="person.factors_reset").exists()
+
+
+def test_new_keys_lock_nobody_out(lead, app, monkeypatch, settings):
+    settings.SECRET_KEY = "another"
+    monkeypatch.setenv("BREACHCLOCK_SECRET_KEY", "another")
+    installation.adopt_keys()
+    assert is_in(sign_in(lead)[0])

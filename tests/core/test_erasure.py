@@ -1,0 +1,162 @@
+import json
+from datetime import timedelta
+
+import pytest
+from django.core.exceptions import PermissionDenied
+from django.db import DatabaseError, transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from core.actions import people
+from core.actions.erasing import erase
+from core.audit import chain, witness
+from core.audit.history import rewind
+from core.audit.verify import verify
+from core.erasure.terms import Terms
+from core.errors import Refused
+from core.models import AuditDetails, AuditEntry, Role, User
+from incidents.actions.notes import add_note
+from register.actions.features import save_feature
+from register.models import Contact, Feature
+from tests.helpers import form_data, load_customers
+from tests.incidents.work import breach
+from tests.tampering import run, tamper
+from tests.vendor_records import invite, start_questionnaire
+
+
+def the_log():
+    return "\n".join(AuditDetails.objects.values_list("text", flat=True))
+
+
+@pytest.fixture
+def leaver(add_person, lead, browser_of, clock):
+    person = add_person("Zofia", Role.PRIVACY_LEAD)
+    people.change_person(person, {"name": "Zofia Żółć"}, actor=lead)
+    browser_of(person).post(reverse("account_logout"), REMOTE_ADDR="192.0.2.77")
+    feature = Feature()
+    save_feature(feature, {"name": "Drafts", "purpose": "Old", "owner": "Zofia Żółć"}, actor=person)
+    clock.shift(timedelta(hours=1))
+    save_feature(feature, {"name": "Drafts", "purpose": "New"}, actor=person)
+    people.change_person(person, {"is_active": False}, actor=lead)
+    return person
+
+
+def test_a_former_colleague_is_erased_and_what_they_did_stays(leaver, lead):
+    witness.keep()
+    hashes = list(AuditEntry.objects.order_by("pk").values_list("hash", flat=True))
+    assert "192.0.2.77" in the_log()
+
+    erase("ZOFIA@example.com", reference="Request 12", actor=lead)
+
+    assert not any(trace in the_log().lower() for trace in ("zofia", "żółć", "192.0.2.77"))
+    assert (str(User.objects.get(pk=leaver.pk)), Feature.objects.get().owner) == (
+        f"Former colleague {leaver.pk}",
+        "[erased]",
+    )
+    assert "zofia" not in Feature.objects.get().search_text
+    assert verify().erased > 4
+    assert list(AuditEntry.objects.order_by("pk").values_list("hash", flat=True))[: len(hashes)] == hashes
+    details = json.loads(AuditEntry.objects.get(action="audit.erased").details.text)
+    assert (details["actor"], details["object"]) == ("Lead", "Request 12")
+    feature = Feature.objects.get()
+    rewind([feature], timezone.now() - timedelta(minutes=30))
+    assert feature.purpose == "Old"
+
+
+def test_whoever_erased_can_be_erased_in_turn(leaver, lead, add_person):
+    eraser = add_person("Quentin", Role.PRIVACY_LEAD)
+    erase("Zofia Żółć", reference="First", actor=eraser)
+    people.change_person(eraser, {"is_active": False}, actor=lead)
+    erase("Quentin", reference="Second", actor=lead)
+    assert "uentin" not in the_log()
+    verify()
+
+
+def test_a_contact_goes_with_their_phone_and_their_colleague_stays(lead):
+    rows = ("Acme,Ann Lee,ann@acme.test,555 0100", "Acme,Ann Leeds,joann@acme.test,555 0100")
+    load_customers(*rows, header="Customer,Contact,Email,Phone")
+    erase("ann lee", reference="R", actor=lead)
+    assert sorted(Contact.objects.values_list("name", "email", "phone")) == [
+        ("Ann Leeds", "joann@acme.test", "555 0100"),
+        ("[erased]", "", "[erased]"),
+    ]
+    assert '"ann@acme.test' not in the_log()
+    assert the_log().count('"phone":"555 0100"') == 1
+
+
+def test_an_erasure_is_no_cover_for_other_changes(leaver, lead):
+    erase("Zofia Żółć", reference="R", actor=lead)
+    erasure = AuditEntry.objects.get(action="audit.erased").sequence
+    erased = AuditDetails.objects.exclude(erased_by=None).earliest("pk").pk
+    with pytest.raises(DatabaseError, match="cannot be changed"), transaction.atomic():
+        run(f"UPDATE core_auditdetails SET text = '{{}}' WHERE entry_id = {erased}")
+    with transaction.atomic():
+        run(f"UPDATE core_auditdetails SET text = '{{}}', erased_by_id = {erasure} WHERE entry_id = 3")
+        with pytest.raises(Refused, match="entry 3 had its details changed"):
+            verify()
+        with pytest.raises(Refused, match="entry 3 had its details changed"):
+            erase("Someone Else", reference="R", actor=lead)
+        transaction.set_rollback(True)
+    tamper(f"UPDATE core_auditdetails SET text = '{{}}' WHERE entry_id = {erased}")
+    with pytest.raises(Refused, match=f"entry {erased} had its details changed"):
+        verify()
+
+
+def test_the_old_hash_cannot_confirm_a_guess(leaver, lead):
+    before = {one.pk: one.text for one in AuditDetails.objects.all()}
+    erase("Zofia Żółć", reference="R", actor=lead)
+    for one in AuditDetails.objects.exclude(erased_by=None):
+        assert chain.hash_details(one.salt, before[one.pk]) != one.entry.details_hash
+
+
+@pytest.mark.parametrize(
+    ("typed", "reference", "message"),
+    [
+        ("lead@example.com", "R", "can still sign in"),
+        ("Zofia Żółć", "For zofia żółć", "must not name the person"),
+        ("2026-03-06", "R", "would match too much"),
+        ("Nobody Known", "R", "Nothing that can be erased"),
+        (" \n", "R", "between 1 and 20"),
+    ],
+)
+def test_what_cannot_be_erased_is_refused(leaver, lead, typed, reference, message):
+    log = the_log()
+    with pytest.raises(Refused, match=message):
+        erase(typed, reference=reference, actor=lead)
+    assert the_log() == log
+
+
+def test_mail_that_is_still_to_go_stops_an_erasure(lead, contributor):
+    invitation = invite(start_questionnaire(), lead)
+    with pytest.raises(Refused, match="still to be sent"):
+        erase(invitation.email, reference="R", actor=lead)
+    with pytest.raises(PermissionDenied):
+        erase(invitation.email, reference="R", actor=contributor)
+
+
+def test_the_page_shows_what_goes_and_what_stays_before_it_erases(leaver, lead, browser_of):
+    add_note(breach(lead), text="Zofia Żółć rang the provider.", actor=lead)
+    browser, url = browser_of(lead), reverse("erase")
+    preview = browser.post(url, {"terms": "Zofia Żółć", "reference": "R"})
+    assert "zofia@example.com" in preview.text
+    assert [(one.kind, one.number) for one in preview.context["kept"]] == [("Note", 1)]
+
+    confirmed = form_data(preview) | {"confirm": preview.context["seen"]}
+    assert browser.post(url, confirmed | {"terms": "Drafts"}).status_code == 200
+    assert verify().erased == 0
+    assert browser.post(url, confirmed).status_code == 302
+    assert "Zofia" not in the_log()
+
+
+@pytest.mark.parametrize(
+    ("term", "text", "left"),
+    [
+        ("Mark", "Mark's mark on Marketing", "[erased]'s mark on Marketing"),
+        ("Ann Lee", "ANN\n LEE, Ann Leeds.", "[erased], Ann Leeds."),
+        ("ann@a.test", "<Ann@A.test>. jo.ann@a.test", "<[erased]>. jo.ann@a.test"),
+        ("+48 601 234 567", "Call +48 601 234 567.", "Call [erased]."),
+        ("山田太郎", "担当は山田太郎です", "担当は[erased]です"),
+    ],
+)
+def test_terms_match_whole_words(term, text, left):
+    assert Terms([term]).removed_from(text) == left
