@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from core.audit.log import Event
+from core.audit.readable import wordings
 from core.fields import DayField
 from core.listing import Filters
 from core.models import AuditEntry, Token, User
@@ -54,9 +54,7 @@ class AuditFilters(Filters):
     action = django_filters.ChoiceFilter(
         label=_("Action"),
         empty_label=_("Any action"),
-        choices=lambda: sorted(
-            ((name, event.wording) for name, event in Event.by_name.items()), key=lambda pair: str(pair[1])
-        ),
+        choices=lambda: sorted(wordings().items(), key=lambda pair: str(pair[1])),
     )
     since = DayFilter(label=_("From"), method="in_period")
     until = DayFilter(label=_("To"), method="in_period")

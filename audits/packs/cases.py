@@ -13,6 +13,7 @@ from core.audit.history import details_of, entries_about
 from incidents.models import ExposureCopy, Incident, Note, Report
 from incidents.records import breach_register, export
 from notices.actions.triage import FILED
+from notices.formats import extension_of
 from notices.models import NotAffectedDecision, Notice, Question, Revision, VerdictOverride
 
 Records = Iterator[dict[str, object]]
@@ -37,7 +38,8 @@ def notices(selection: Selection) -> Section:
         elif is_secret:
             secret += 1
         else:
-            items.append(stored(f"NOTICE-{notice}/original-{pk}", _("As it arrived: %s") % title, original))
+            item = stored(f"NOTICE-{notice}/original-{pk}", _("As it arrived: %s") % title, original)
+            items.append(item._replace(extension_of=extension_of))
     withheld = [
         Withheld(
             _("Originals that came by webhook"), secret, _("They may hold a token. Their text is included.")

@@ -97,8 +97,10 @@ def _deadlines(duties: Iterable[Duty]) -> Chart:
         Bar(_("Open, overdue"), found[True, True], is_bad=True),
         Bar(_("Open, in time"), found[True, False]),
     ]
-    method = _("Duties with a fixed limit, to any recipient. Those without one are not counted: %d.")
-    return Chart(_("Deadlines met"), method % sum(not one.due_at for one in duties), bars)
+    method = _("Duties with a fixed limit, to any recipient.")
+    if unlimited := sum(not one.due_at for one in duties):
+        method += " " + _("Not counted, as they have none: %d.") % unlimited
+    return Chart(_("Deadlines met"), method, bars)
 
 
 def _coverage(selection: Selection) -> Chart:

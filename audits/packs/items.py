@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from django.utils import timezone
 from django.utils.text import slugify
+from django.utils.translation import gettext as _
 
 from core import files, pdf
 from core.tabular.writer import Listing, csv_lines
@@ -18,6 +19,8 @@ class Item(NamedTuple):
     path: str
     description: str
     content: Callable[[], Iterable[bytes]]
+    extension_of: Callable[[bytes], str] | None = None
+    """For a file whose kind only its bytes tell."""
 
 
 class Withheld(NamedTuple):
@@ -46,7 +49,11 @@ def table(path: str, description: object, records: Callable[[], Iterable[dict[st
     def listing() -> Listing:
         rows = iter(records())
         first = next(rows, {})
-        return Listing(path, list(first), (list(row.values()) for row in chain([first] * bool(first), rows)))
+        return Listing(
+            path,
+            list(first) or [_("None")],
+            (list(row.values()) for row in chain([first] * bool(first), rows)),
+        )
 
     return listed(path, description, listing)
 

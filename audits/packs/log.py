@@ -14,13 +14,13 @@ from core.audit import chain
 from core.audit.checkpoint import Checkpoint
 from core.audit.readable import as_listing
 from core.audit.verify import stored_entries
-from core.models import AuditEntry, AuditHead
+from core.models import AuditEntry
 from incidents.models import Incident
 from notices.models import Notice
 
 
 def log(selection: Selection) -> Section:
-    head = AuditHead.objects.get()
+    head = selection.head
     entries = selection.entries.filter(sequence__lte=head.sequence)
     first, count = entries.aggregate(first=Min("sequence"))["first"] or head.sequence, entries.count()
     checkpoint = Checkpoint(head.sequence, head.hash, head.public_key, head.signature)

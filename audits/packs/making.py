@@ -21,7 +21,7 @@ from core.actions import downloads
 from core.audit.log import our_key
 from core.audit.verify import verify
 from core.errors import Refused
-from core.models import AuditHead, Job
+from core.models import Job
 from incidents.models import Incident
 from vendors.models import Provider
 
@@ -91,18 +91,20 @@ class Pack:
                 percent = int(5 + share * (place + done / len(section.items)))
                 if percent != shown or item.path.endswith(".pdf"):
                     progress(section.name, shown := percent)
-                if self._add(writer, path := f"{section.folder}/{item.path}", item):
+                if path := self._add(writer, f"{section.folder}/{item.path}", item):
                     yield {_("File"): path, _("What it is"): item.description}
 
-    def _add(self, writer: PackWriter, path: str, item: Item) -> bool:
+    def _add(self, writer: PackWriter, path: str, item: Item) -> str | None:
         try:
             chunks = item.content()
         except Refused as refusal:
             self._unreadable.append(Withheld(path, 1, str(refusal)))
             self.warnings.append(f"{path}: {refusal}")
-            return False
+            return None
+        if item.extension_of:
+            path = f"{path}.{item.extension_of(b''.join(chunks))}"
         writer.add(path, chunks)
-        return True
+        return path
 
     def _add_summary(self, writer: PackWriter, index: list[dict[str, object]], actor: Actor) -> None:
         key = our_key()
@@ -112,7 +114,7 @@ class Pack:
             "charts": figures.charts(self.selection),
             "made_at": timezone.now(),
             "made_by": actor,
-            "head": AuditHead.objects.get(),
+            "head": self.selection.head,
             "fingerprint": key and keys.fingerprint_of(key),
         }
         summary = pdf.render("audits/pack_summary.html", context)

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from core.audit.history import about, with_their_parts
 from core.errors import Refused
-from core.models import AuditEntry, LegalEntity
+from core.models import AuditEntry, AuditHead, LegalEntity
 from core.times import show_day
 from incidents.models import ExposureCopy, Incident
 from notices.exposure.result import Verdict
@@ -45,8 +45,12 @@ class Selection:
     def __str__(self) -> str:
         if self.incident:
             return str(self.incident)
-        first = show_day(self.starts_on) if self.starts_on else _("the beginning")
-        period = _("From %(first)s to %(last)s") % {"first": first, "last": show_day(self.day)}
+        period = _("Everything up to %s") % show_day(self.day)
+        if self.starts_on:
+            period = _("From %(first)s to %(last)s") % {
+                "first": show_day(self.starts_on),
+                "last": show_day(self.day),
+            }
         return f"{self.provider}. {period}" if self.provider else period
 
     def as_json(self) -> dict[str, Any]:
@@ -59,6 +63,11 @@ class Selection:
     @cached_property
     def entity(self) -> LegalEntity:
         return LegalEntity.main()
+
+    @cached_property
+    def head(self) -> AuditHead:
+        """Where the pack's log ends."""
+        return AuditHead.objects.get()
 
     @cached_property
     def today(self) -> date:

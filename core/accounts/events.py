@@ -24,6 +24,7 @@ REFUSED = Event("access.refused", _("refused a sign-in as"))
 FACTOR_ADDED = Event("access.factor_added", _("added a second factor for"))
 FACTOR_REMOVED = Event("access.factor_removed", _("removed a second factor of"))
 CODES_RENEWED = Event("access.codes_renewed", _("made new recovery codes for"))
+LINKED = Event("access.identity_linked", _("linked an identity at the single sign-on provider to"))
 METHODS = {
     "socialaccount": "single sign-on",
     "totp": "authenticator app",

@@ -13,15 +13,11 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from core.access import SYSTEM
 from core.accounts import events
-from core.audit.log import Event
 from core.keys import fingerprint
 from core.models import User
-
-LINKED = Event("access.identity_linked", gettext_lazy("linked an identity at the single sign-on provider to"))
 
 
 class Adapter(DefaultSocialAccountAdapter):
@@ -46,7 +42,7 @@ class Adapter(DefaultSocialAccountAdapter):
             _refuse(request, _("Your account is tied to another identity. An administrator can reset that."))
         sociallogin.user = sociallogin.account.user = person
         sociallogin.account.save()
-        events.record(LINKED, person, request, actor=SYSTEM)
+        events.record(events.LINKED, person, request, actor=SYSTEM)
 
     def is_open_for_signup(self, request: HttpRequest, sociallogin: SocialLogin) -> bool:
         return False

@@ -1,8 +1,12 @@
 """Entries in words."""
 
+import functools
+import pkgutil
 import re
 from contextlib import suppress
 from datetime import datetime
+from importlib import import_module
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from django.apps import apps
@@ -11,6 +15,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
+from django_stubs_ext import StrOrPromise
 
 from core import times
 from core.audit.history import details_of
@@ -30,6 +35,15 @@ class Difference(NamedTuple):
         return f"{self.name}: {self.before or _('blank')} → {self.after or _('blank')}"
 
 
+@functools.cache
+def wordings() -> dict[str, StrOrPromise]:
+    """By action. Each is declared beside the code that logs it, which a worker may not have imported."""
+    for app in apps.get_app_configs():
+        for module in pkgutil.iter_modules([str(Path(app.path) / "actions")]):
+            import_module(f"{app.name}.actions.{module.name}")
+    return {name: event.wording for name, event in Event.by_name.items()}
+
+
 def model_of(entry: AuditEntry) -> type[models.Model] | None:
     try:
         return apps.get_model(entry.object_type)
@@ -39,8 +53,7 @@ def model_of(entry: AuditEntry) -> type[models.Model] | None:
 
 def doing(entry: AuditEntry) -> str:
     """Its sentence, up to the name of its object."""
-    event = Event.by_name.get(entry.action)
-    return f"{details_of(entry).get('actor', '')} {event.wording if event else entry.action}"
+    return f"{details_of(entry).get('actor', '')} {wordings().get(entry.action, entry.action)}"
 
 
 def differences_in(entry: AuditEntry) -> list[Difference]:
