@@ -16,6 +16,10 @@ from core.errors import Refused
 _DIGEST = re.compile("[0-9a-f]{64}")
 
 
+class StorageFailed(Refused):
+    """The input is not at fault, and the same request may work later."""
+
+
 class AtomicStorage(FileSystemStorage):
     """A crash never leaves part of a file under a name that promises all of it."""
 

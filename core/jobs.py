@@ -15,6 +15,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from core.errors import Refused
+from core.files import StorageFailed
 from core.models import Job, User
 
 logger = logging.getLogger(__name__)
@@ -109,15 +110,23 @@ def write_output(job: Job, content: bytes, *, name: str, media_type: str) -> dic
 
 
 def read_file(job: Job, name: str) -> bytes:
-    with default_storage.open(_path(job, name)) as file:
-        content: bytes = file.read()
+    try:
+        with default_storage.open(_path(job, name)) as file:
+            content: bytes = file.read()
+    except FileNotFoundError as error:
+        raise Refused(_("The file for this work is missing from the storage. Start it again.")) from error
     return content
 
 
 def prune() -> None:
     for job in Job.objects.filter(available_at__lt=timezone.now() - KEPT_FOR):
-        for name in (UPLOAD, OUTPUT):
-            default_storage.delete(_path(job, name))
+        try:
+            for name in (UPLOAD, OUTPUT):
+                default_storage.delete(_path(job, name))
+        except StorageFailed as failure:
+            # The row stays, so that its files are deleted next time.
+            logger.warning("Old jobs' files were not deleted: %s", failure)
+            return
         job.delete()
 
 

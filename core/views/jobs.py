@@ -1,6 +1,7 @@
 from functools import cached_property
 from typing import Any
 
+from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -8,6 +9,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from core import jobs
 from core.access import Permission
+from core.errors import Refused
 from core.models import Job
 from core.views.base import Guarded, Page, download
 
@@ -39,4 +41,8 @@ class JobOutput(OnJob):
     def get(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
         if self.job.state != Job.State.DONE or "output" not in self.job.result:
             raise Http404
-        return download(jobs.read_file(self.job, jobs.OUTPUT), **self.job.result["output"])
+        try:
+            return download(jobs.read_file(self.job, jobs.OUTPUT), **self.job.result["output"])
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+            return redirect(self.job)

@@ -87,12 +87,12 @@ def receive(source: Source, body: bytes) -> list[Ingested]:
         entries = read_structured(body)
         if entries is None:
             raise Refused(_("The body is not JSON."))
+        results = take_in(Delivery(body, entries), _intake(source), actor=SYSTEM)
     except Refused as refusal:
         _fail(watch, _("A delivery was refused. %s") % refusal)
         watch.memory = {"refused_at": timezone.now().timestamp()}
         _record(watch, None)
         raise
-    results = take_in(Delivery(body, entries), _intake(source), actor=SYSTEM)
     # The next delivery is another notice, and does not make up for the one that was refused.
     if timezone.now().timestamp() - watch.memory.get("refused_at", 0) > REFUSAL_SHOWN_FOR.total_seconds():
         _succeed(watch)

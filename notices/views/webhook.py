@@ -4,6 +4,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from core.errors import Refused
+from core.files import StorageFailed
 from notices.actions import polling
 from notices.actions.sources import webhook_for
 
@@ -20,6 +21,9 @@ def webhook(request: HttpRequest, token: str) -> JsonResponse:
     body = request.read(polling.DELIVERY_LIMIT + 1)
     try:
         results = polling.receive(source, body)
+    except StorageFailed:
+        # A sender tries again after this status, and not after a 400.
+        return JsonResponse({"error": "The delivery cannot be stored now."}, status=503)
     except Refused as refusal:
         return JsonResponse(
             {"error": str(refusal)}, status=413 if len(body) > polling.DELIVERY_LIMIT else 400
