@@ -8,7 +8,7 @@ USAGE = """\
 Usage: breachclock COMMAND [OPTIONS]
 
   serve                Run the web server, the workers and the scheduler (--demo for sample data)
-  migrate              Create or upgrade the installation in the data folder
+  migrate              Create the installation, or back it up and upgrade it
   import_register      Import features and flows from a spreadsheet
   import_customers     Import customers from a spreadsheet
   export_register      Write the register as CSV or XLSX
@@ -21,6 +21,7 @@ Usage: breachclock COMMAND [OPTIONS]
   verify_audit         Check that the audit log is whole
   backup               Write the records and files to one file
   restore              Restore a backup into an empty installation
+  setup_link           Print the one-time link that creates the first administrator
   password_link        Print a link with which a locked-out person chooses a password
   replace_keys         Carry on after the installation's keys were lost or exposed
 

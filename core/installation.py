@@ -61,6 +61,7 @@ def require_ready(*, check_keys: bool = True) -> None:
         raise Refused(
             f"The installation in {settings.DATA_DIR} is not ready. Run `breachclock migrate` first."
         )
+    require_known(applied_migrations(), "this database")
     if check_keys:
         require_matching_keys(recorded)
 

@@ -2,11 +2,9 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
-from django.utils import timezone
 
 from breachclock.celery import app
-from core import broker, health, installation, keys, pdf, sign_in_links
-from core.backups import writing
+from core import broker, health, keys, pdf, sign_in_links
 from core.commands import BaseCommand
 from core.models import User
 from demo import company, links
@@ -17,7 +15,6 @@ class Command(BaseCommand):
     needs_installation = False
 
     def handle(self, *args: Any, **options: Any) -> None:
-        self.back_up_before_an_upgrade()
         call_command("migrate", verbosity=0, interactive=False)
         # On a first start the key did not exist when the settings were read.
         settings.SECRET_KEY = keys.read(keys.SECRET, settings.DATA_DIR)
@@ -30,13 +27,6 @@ class Command(BaseCommand):
         for warning in self.warnings():
             self.stdout.write(self.style.WARNING(warning))
         self.stdout.write(f"\n{self.way_in()}\n\nCtrl-C stops it.")
-
-    def back_up_before_an_upgrade(self) -> None:
-        if settings.DATA_DIR.is_dir() and installation.recorded_keys() and not installation.is_migrated():
-            installation.require_known(installation.applied_migrations(), "this database")
-            path = settings.DATA_DIR / "backups" / f"before-upgrade-{timezone.now():%Y%m%dT%H%M%SZ}.zip"
-            writing.write(path)
-            self.stdout.write(f"Backed up to {path} before the upgrade.")
 
     def warnings(self) -> list[str]:
         found = [pdf.problem()]

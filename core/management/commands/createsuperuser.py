@@ -9,4 +9,4 @@ class Command(BaseCommand):
     needs_installation = False
 
     def handle(self, *args: Any, **options: Any) -> None:
-        raise Refused("Run `breachclock serve`. It prints a one-time link that creates the administrator.")
+        raise Refused("Run `breachclock setup_link` for a one-time link that creates the administrator.")
