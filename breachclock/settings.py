@@ -10,12 +10,14 @@ import environ
 from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
+from breachclock import environment, logs
 from breachclock.locations import data_dir
 from core import keys
 
 # Lets Django's classes take type arguments at run time.
 django_stubs_ext.monkeypatch()
 env = environ.Env()
+environment.require_encoded_passwords()
 
 # A wheel carries templates and static files inside this package; a checkout keeps them beside it.
 PACKAGE_DIR = Path(__file__).resolve().parent
@@ -43,6 +45,21 @@ SECRET_KEY = keys.read(keys.SECRET, DATA_DIR)
 ALLOWED_HOSTS = [_base.hostname, "127.0.0.1", "localhost"]
 CSRF_TRUSTED_ORIGINS = [BASE_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _base.scheme == "https"
+PROXIES = environment.proxies(is_https=_base.scheme == "https")
+METRICS_TOKEN = environment.metrics_token()
+# Monitors ask for these from inside, over plain HTTP.
+PROBES = ("/healthz", "/metrics")
+if PROXIES:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+# With no proxy to believe, every request would look like plain HTTP and be redirected for ever.
+if PROXIES and _base.scheme == "https":
+    SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = _base.netloc
+    SECURE_REDIRECT_EXEMPT = [f"^{path[1:]}$" for path in PROBES]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    # HSTS preloading binds a whole domain for good, which only its owner may choose.
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
 # Browsers share cookies between ports, and the demo may run beside a real installation.
 SESSION_COOKIE_NAME = "breachclock_demo" if DEMO else "breachclock"
 CONTENT_SECURITY_POLICY = {
@@ -80,6 +97,8 @@ INSTALLED_APPS = [
     "django_tables2",
 ]
 MIDDLEWARE = [
+    "breachclock.middleware.log_requests",
+    "breachclock.middleware.admit_probes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -123,7 +142,7 @@ STATICFILES_DIRS = [ASSETS_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_AUTOREFRESH = False
 STORAGES = {
-    "default": {"BACKEND": "core.files.AtomicStorage", "OPTIONS": {"location": DATA_DIR / "files"}},
+    "default": environment.file_storage(DATA_DIR),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 # A pasted notice may hold a million characters, of up to nine bytes each once the browser encodes them.
@@ -214,7 +233,7 @@ CELERY_BEAT_SCHEDULE = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {"safe": {"()": logs.formatter}},
     "filters": {
         # /healthz answers 503 while the processes start, and its body says why.
         "no_health_checks": {
@@ -223,11 +242,13 @@ LOGGING = {
         }
     },
     "handlers": {
-        "stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["no_health_checks"]}
+        "stderr": {"class": "logging.StreamHandler", "formatter": "safe", "filters": ["no_health_checks"]}
     },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        # A refused request's path may hold a one-time link.
+        # In a terminal they would bury the link that `serve` prints.
+        "breachclock.requests": {"level": "INFO" if logs.chosen_format() == "json" else "WARNING"},
+        # A refused request has its line already.
         "django": {"level": "ERROR"},
         # Its warnings about a damaged upload are answered on the page.
         "pypdf": {"level": "CRITICAL"},

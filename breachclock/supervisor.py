@@ -2,12 +2,16 @@
 
 import contextlib
 import ctypes
+import logging
 import os
 import signal
 import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from typing import NoReturn
+
+logger = logging.getLogger(__name__)
 
 RESTART_PAUSE_SECONDS = 2
 STOP_GRACE_SECONDS = 10
@@ -27,10 +31,19 @@ class Service:
             self.command,
             env=environment,
             stdin=subprocess.DEVNULL,
+            # The log is standard error. Celery prints its farewell here.
+            stdout=subprocess.DEVNULL,
             pass_fds=self.shared_files,
             start_new_session=True,
             preexec_fn=stop_with_parent,
         )
+
+    def take_over(self, environment: dict[str, str]) -> NoReturn:
+        """Become the service, for a supervisor such as systemd to signal and restart."""
+        for descriptor in self.shared_files:
+            os.set_inheritable(descriptor, True)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.execve(self.command[0], self.command, environment)
 
     def kill(self) -> None:
         """End the process and whatever it started."""
@@ -72,7 +85,8 @@ class Supervisor:
             if time.monotonic() >= service.start_after:
                 service.start(self.environment)
         elif (status := service.process.poll()) is not None:
-            sys.stderr.write(f"The {service.name} process ended with status {status}. Starting it again.\n")
+            fields = {"process": service.name, "status": status}
+            logger.warning("A process ended. Starting it again.", extra={"fields": fields})
             service.kill()
             service.start_after = time.monotonic() + RESTART_PAUSE_SECONDS
 
@@ -80,9 +94,7 @@ class Supervisor:
         running = [service.process for service in self.services if service.process]
         for process in running:
             process.terminate()
-        # The terminal may be what went away.
-        with contextlib.suppress(OSError):
-            sys.stderr.write("Stopping.\n")
+        logger.info("Stopping.")
         give_up_at = time.monotonic() + STOP_GRACE_SECONDS
         for process in running:
             with contextlib.suppress(subprocess.TimeoutExpired):

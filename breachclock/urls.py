@@ -1,8 +1,11 @@
 from django.conf import settings
 from django.urls import include, path
 
+from breachclock.metrics import metrics
+
 urlpatterns = [
     path("", include("core.urls")),
+    path("metrics", metrics, name="metrics"),
     path("", include("audits.urls")),
     path("vendors/", include("vendors.urls")),
     path("vendors/", include("reviews.urls")),

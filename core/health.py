@@ -11,6 +11,7 @@ from core.text import some_of
 
 BEAT = "beat"
 REMINDER_WORKER = "reminder_worker"
+GENERAL_WORKER = "general_worker"
 SWEEP = "sweep"
 ANY_SWEEP = "any_sweep"
 """Unlike the others, it outlasts a restart."""
@@ -43,6 +44,12 @@ def processes() -> dict[str, bool]:
     now = timezone.now()
     seen = dict(Heartbeat.objects.values_list("process", "seen_at"))
     return {name: name in seen and abs(now - seen[name]) < limit for name, limit in SILENCE_ALLOWED.items()}
+
+
+def is_general_worker_alive() -> bool:
+    """It reports every minute. Reminders do not need it, so it is not among the `processes`."""
+    recently = timezone.now() - timedelta(minutes=3)
+    return Heartbeat.objects.filter(process=GENERAL_WORKER, seen_at__gt=recently).exists()
 
 
 def reminder_problem() -> str | None:

@@ -22,6 +22,7 @@ def deliver() -> None:
 
 @shared_task
 def send_heartbeats() -> None:
+    health.report_alive(health.GENERAL_WORKER)
     if health.is_reminding():
         channels.send_heartbeats()
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 import socket
 from datetime import UTC, datetime
 from ipaddress import ip_network
@@ -14,7 +15,7 @@ from core.actions import organisation, people
 from core.actions.organisation import Appointment
 from core.models import Responsibility, Role
 from core.outbound import addresses, sockets
-from tests import servers
+from tests import buckets, servers
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -38,6 +39,20 @@ def lacking(request):
 def pango(lacking):
     if not pdf.is_available():
         lacking("Pango is not installed")
+
+
+@pytest.fixture(scope="session")
+def seaweedfs(tmp_path_factory):
+    if not shutil.which("weed"):
+        yield None
+        return
+    with buckets.SeaweedFS(tmp_path_factory.mktemp("seaweedfs")) as server:
+        yield server
+
+
+@pytest.fixture
+def s3(seaweedfs, lacking):
+    return seaweedfs or lacking("SeaweedFS (weed) is not on PATH")
 
 
 @pytest.fixture

@@ -10,6 +10,8 @@ for name in [name for name in os.environ if name.startswith("BREACHCLOCK_") or n
         del os.environ[name]
 os.environ["BREACHCLOCK_DATA_DIR"] = tempfile.mkdtemp(prefix="breachclock-tests-")
 os.environ["BREACHCLOCK_SECRET_KEY"] = "only-for-tests"
+# Otherwise boto3 may ask the cloud's metadata address for credentials.
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 atexit.register(shutil.rmtree, os.environ["BREACHCLOCK_DATA_DIR"])
 
 from breachclock.settings import *  # noqa: E402, F403

@@ -33,7 +33,7 @@ from vendors.topics.ai_questions import QUESTIONS
 
 ADMIN, LEAD, CONTRIBUTOR, AUDITOR = Role
 PUBLIC = """healthz setup account_login account_logout account_inactive choose_password confirm_alert answer
-    autosave webhook calendar"""
+    autosave webhook calendar metrics"""
 RULES = {
     (ADMIN, LEAD, CONTRIBUTOR, AUDITOR): """
         today settings edit_profile account_change_password account_set_password

@@ -27,10 +27,13 @@ from core.views.base import FormPage, FormT
 def healthz(request: HttpRequest) -> HttpResponse:
     try:
         checks = {"database": installation.is_migrated(), **health.processes()}
+        is_working = health.is_general_worker_alive()
     except DatabaseError:
         checks = dict.fromkeys(("database", *health.SILENCE_ALLOWED), False)
+        is_working = False
     healthy = all(checks.values())
-    body = {"healthy": healthy, **checks, "mail_configured": settings.MAIL_CONFIGURED}
+    body = {"healthy": healthy, **checks, "general_worker": is_working}
+    body["mail_configured"] = settings.MAIL_CONFIGURED
     return JsonResponse(body, status=200 if healthy else 503)
 
 

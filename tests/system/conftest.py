@@ -27,6 +27,12 @@ def database_environment():
 
 
 @pytest.fixture
+def postgresql():
+    if not os.environ.get("DATABASE_URL"):
+        pytest.skip("it is about PostgreSQL; DATABASE_URL names a server")
+
+
+@pytest.fixture
 def installation(request, tmp_path, database_environment):
     installed = request.config.getoption("--installed")
     command = [installed] if installed else [sys.executable, str(request.config.rootpath / "manage.py")]

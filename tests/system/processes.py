@@ -6,10 +6,12 @@ import json
 import os
 import re
 import signal
+import socket
 import subprocess
 import time
 import urllib.error
 import urllib.request
+from contextlib import ExitStack
 from datetime import timedelta
 
 DIRECT = urllib.request.ProxyHandler({})
@@ -24,6 +26,17 @@ def wait_for(condition, what, seconds=120):
     return result
 
 
+def free_ports(count):
+    with ExitStack() as stack:
+        probes = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [probe.getsockname()[1] for probe in probes]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 def without_our_settings():
     return {name: value for name, value in os.environ.items() if not name.startswith("BREACHCLOCK_")}
 
@@ -33,7 +46,7 @@ class Installation:
         self.folder, self.command, self.environment = folder, command, environment
         self.data = folder / "data"
         self.environment["BREACHCLOCK_DATA_DIR"] = str(self.data)
-        self.server, self.ahead = None, timedelta(0)
+        self.server, self.alone, self.ahead = None, {}, timedelta(0)
 
     def start(self, *arguments, **streams):
         command = [*self.command, *map(str, arguments)]
@@ -79,6 +92,21 @@ class Installation:
             found, parents = found | children, set(children)
         return found
 
+    def serve_only(self, process):
+        """Start one process, with a log of its own."""
+        (port,) = free_ports(1)
+        with (self.folder / f"{process}.log").open("w") as log:
+            self.alone[process] = self.start(
+                "serve", "--only", process, "--port", port, stdout=log, stderr=log
+            )
+        if process == "web":
+            self.url = f"http://127.0.0.1:{port}"
+            wait_for(lambda: is_listening(port), "the web server")
+
+    def entries(self, process):
+        """Its log, in which every line must be JSON."""
+        return list(map(json.loads, (self.folder / f"{process}.log").read_text().split("\n")[:-1]))
+
     def move_the_clock(self, span):
         """For every process that starts from now on."""
         self.ahead += span
@@ -90,6 +118,10 @@ class Installation:
         if self.server and self.server.poll() is None:
             self.server.send_signal(signal.SIGINT)
             self.server.wait(60)
+        for process in self.alone.values():
+            process.terminate()
+        for process in self.alone.values():
+            process.wait(60)
 
 
 class Mailbox(list):

@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 
+from tests.buckets import files_url
 from tests.system.processes import Installation, without_our_settings
 
 PASSPHRASE = "a long pass phrase"
@@ -127,3 +128,26 @@ def test_serve_backs_up_before_it_migrates_and_that_older_backup_restores(
     other = on_sqlite(tmp_path / "other", pytestconfig)
     other.run("restore", backup)
     assert shell(other, WRITE) == "2\n"
+
+
+def test_files_go_into_a_bucket_and_out_again_or_nothing_is_done(
+    original, installation, s3, tmp_path, pytestconfig
+):
+    backup, folder = original.folder / "backup.zip", s3.new_folder()
+    wrong = files_url(s3.bucket, s3.endpoint, secret="another")
+    installation.environment["BREACHCLOCK_FILES_URL"] = wrong
+    assert "refused our credentials" in installation.run("restore", backup, fails=True)
+    assert "is not ready" in installation.run("verify_audit", fails=True)
+
+    installation.environment["BREACHCLOCK_FILES_URL"] = folder
+    installation.run("restore", backup)
+    assert not (installation.data / "files").exists()
+    installation.run("backup", "--output=again.zip")
+    (tmp_path / "back").mkdir()
+    back = on_sqlite(tmp_path / "back", pytestconfig)
+    back.run("restore", tmp_path / "again.zip")
+    assert shell(back, DUMP) == shell(installation, DUMP) == shell(original, DUMP)
+
+    installation.environment["BREACHCLOCK_FILES_URL"] = wrong
+    assert "refused our credentials" in installation.run("backup", "--output=part.zip", fails=True)
+    assert not (tmp_path / "part.zip").exists()

@@ -1,0 +1,59 @@
+from pathlib import Path
+
+import pytest
+from django.core.exceptions import ImproperlyConfigured
+
+from breachclock import environment, logs, serve
+
+
+@pytest.mark.parametrize(
+    ("given", "is_https", "count"), [("", False, 0), ("", True, 1), ("0", True, 0), ("2", False, 2)]
+)
+def test_a_proxy_is_assumed_only_for_an_https_address(monkeypatch, given, is_https, count):
+    monkeypatch.setenv("BREACHCLOCK_PROXIES", given)
+    assert environment.proxies(is_https=is_https) == count
+
+
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [
+        ("DATABASE_URL", "postgres://user:hunter2/more@host/database"),
+        ("CELERY_BROKER_URL", "redis://:hunter2#more@host/0"),
+        ("EMAIL_URL", "smtp://user:hunter2[@host"),
+        ("BREACHCLOCK_PROXIES", "-1"),
+        ("BREACHCLOCK_PROXIES", "10.0.0.1"),
+        ("BREACHCLOCK_METRICS_TOKEN", "hunter2"),
+        ("BREACHCLOCK_LOG_FORMAT", "xml"),
+        ("BREACHCLOCK_FILES_URL", "https://key:hunter2@host/bucket"),
+        ("BREACHCLOCK_FILES_URL", "s3://key:hunter2/more@bucket"),
+        ("BREACHCLOCK_FILES_URL", "s3://key:/hunter2@bucket"),
+        ("BREACHCLOCK_FILES_URL", "s3://hunter2@bucket"),
+        ("BREACHCLOCK_FILES_URL", "s3://key:hunter2@host:9000/bucket"),
+        ("BREACHCLOCK_FILES_URL", "s3://key:hunter2@bucket?endpoint=host"),
+        ("BREACHCLOCK_FILES_URL", "s3://key:hunter2@bucket?endpiont=https://host"),
+    ],
+)
+def test_a_bad_setting_is_named_and_not_repeated(monkeypatch, variable, value):
+    def read_all():
+        environment.require_encoded_passwords()
+        environment.proxies(is_https=False)
+        environment.metrics_token()
+        environment.file_storage(Path())
+        logs.chosen_format()
+
+    monkeypatch.setenv(variable, value)
+    with pytest.raises((ImproperlyConfigured, SystemExit), match=variable) as refusal:
+        read_all()
+    assert "hunter2" not in str(refusal.value)
+
+
+def test_a_bucket_without_its_libraries_says_what_to_install(monkeypatch):
+    monkeypatch.setenv("BREACHCLOCK_FILES_URL", "s3://bucket")
+    monkeypatch.setattr(environment, "find_spec", lambda name: None)
+    with pytest.raises(ImproperlyConfigured, match=r"pip install '\.\[s3\]'"):
+        environment.file_storage(Path())
+
+
+def test_the_demo_keeps_out_of_the_real_bucket(monkeypatch):
+    monkeypatch.setenv("BREACHCLOCK_FILES_URL", "s3://bucket")
+    assert "BREACHCLOCK_FILES_URL" not in serve.environment_for(port=8000, demo=True)
