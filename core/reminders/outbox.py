@@ -68,11 +68,13 @@ def _take_companions(message: Message) -> list[Message]:
         together |= Q(deadline__task=deadline.task)
     if was_held_up(message):
         together |= Q(follows_downtime=True) | Q(created_at__lt=now - DOWNTIME)
-    found = list(theirs.filter(together).select_related("deadline")[:MOST_IN_ONE_MAIL])
-    # If another worker has taken one meanwhile, it goes twice.
-    Message.objects.filter(pk__in=[one.pk for one in found]).update(
-        available_at=now + LEASE, attempts=F("attempts") + 1
-    )
+    # Locked from being read until leased, so that no other worker takes one in between.
+    free = theirs.filter(together).select_for_update(skip_locked=True, of=["self"])
+    with transaction.atomic():
+        found = list(free.select_related("deadline")[:MOST_IN_ONE_MAIL])
+        Message.objects.filter(pk__in=[one.pk for one in found]).update(
+            available_at=now + LEASE, attempts=F("attempts") + 1
+        )
     return found
 
 
@@ -82,12 +84,13 @@ def send(message: Message) -> None:
     try:
         sent_to = _transmit(message, companions)
     except Exception as error:  # Whatever went wrong, the other messages must still go.
-        logger.warning("Message %s was not delivered: %s", message.pk, type(error).__name__)
+        logger.warning("Message %s was not delivered: %s", message.pk, error)
         retry_at = timezone.now() + RETRY_AFTER[min(message.attempts, len(RETRY_AFTER)) - 1]
+        # If this took longer than the lease, another worker may have delivered it.
+        row = row.exclude(state=Message.State.SENT)
         row.update(error=_in_words(error)[:500], available_at=retry_at)
         # A colleague's reminder is never given up. A stranger's server is not asked again once it says no.
-        if message.letter and _is_final(error):
-            row.update(state=Message.State.REFUSED)
+        if message.letter and _is_final(error) and row.update(state=Message.State.REFUSED):
             LetterKind.by_name[message.letter.kind].on_refused(message.letter)
         if message.channel:
             channels.record_outcome(message.channel, _in_words(error))

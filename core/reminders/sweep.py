@@ -1,27 +1,32 @@
 """Turn deadlines into outbox rows.
 
-The sweep remembers nothing. It works out which step each open deadline stands at, and makes the outbox
+The sweep keeps no list. It works out which step each open deadline stands at, and makes the outbox
 match. So a crash loses nothing, missed steps collapse into one, a new holder hears at once, and a clock
 that jumps forward and back finds the earlier steps still to come.
 """
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.utils import timezone
 
 from core.bulk import BATCH, batches
-from core.models import Channel, Deadline, Message, User
+from core.models import AuditHead, Channel, Deadline, Heartbeat, Message, User
 from core.reminders.deadlines import retire
 from core.reminders.recipients import Roster
 
 Identity = tuple[int | None, datetime | None, int, int, int | None, int | None]
+SWEPT_UP_TO = "swept_up_to"
+SKEW_ALLOWED = timedelta(minutes=1)
 
 
 def sweep(*, follows_downtime: bool = False) -> None:
-    now = timezone.now()
     with transaction.atomic():
+        # Take turns with actions and other sweeps. From an outdated view, a sweep would retire a message
+        # that is right, and make again one that has been sent.
+        AuditHead.objects.select_for_update().get()
+        now = _shared_now()
         wanted = _wanted(now)
         current = Message.objects.filter(is_current=True, deadline__isnull=False)
         stale = []
@@ -32,8 +37,17 @@ def sweep(*, follows_downtime: bool = False) -> None:
             retire(Message.objects.filter(pk__in=batch))
         for message in wanted.values():
             message.follows_downtime = follows_downtime
-        # Another worker may be sweeping too; the unique constraint keeps one of each.
         Message.objects.bulk_create(wanted.values(), ignore_conflicts=True, batch_size=BATCH)
+
+
+def _shared_now() -> datetime:
+    """A machine whose clock is a little behind must not undo the step that another has reached."""
+    now = timezone.now()
+    ahead = Heartbeat.objects.filter(process=SWEPT_UP_TO, seen_at__range=(now, now + SKEW_ALLOWED)).first()
+    if ahead:
+        return ahead.seen_at
+    Heartbeat(process=SWEPT_UP_TO, seen_at=now).save()
+    return now
 
 
 def _wanted(now: datetime) -> dict[Identity, Message]:

@@ -1,4 +1,5 @@
 import socket
+import sys
 from datetime import timedelta
 
 import pytest
@@ -91,6 +92,43 @@ def test_a_clock_that_jumps_forward_and_back_uses_up_no_reminder(clock, incident
         clock.move_to(start + hours * HOUR)
         remind()
     assert len(to("decider", mail)) == 6
+
+
+def test_a_machine_whose_clock_is_seconds_behind_repeats_no_reminder(clock, incident, decider, mail):
+    remind()
+    reminding.acknowledge(incident, Responsibility.DECIDE, actor=decider)
+    next_step = timezone.now() + 24 * HOUR
+    for seconds in (1, -2, 31):
+        clock.move_to(next_step + timedelta(seconds=seconds))
+        remind()
+    assert len(mail) == 2
+
+
+def test_companions_taken_by_a_worker_that_died_are_sent_when_the_lease_ends(
+    clock, decider, mail, monkeypatch
+):
+    opening.open_incident(title="Laptop", actor=decider)
+    sweep()
+    with monkeypatch.context() as patch:
+        patch.setattr(outbox, "compose", lambda *messages: sys.exit())
+        with pytest.raises(SystemExit):
+            outbox.deliver()
+    assert Message.objects.filter(attempts=1).count() > 1
+
+    clock.shift(outbox.LEASE)
+    outbox.deliver()
+    assert mail
+    assert not Message.objects.exclude(state=Message.State.SENT).exists()
+
+
+def test_a_late_failure_does_not_mark_what_another_worker_delivered(clock, incident, mail, settings):
+    sweep()
+    slow = outbox.take_next()
+    clock.shift(outbox.LEASE)
+    outbox.deliver()
+    settings.EMAIL_BACKEND = "missing.Backend"
+    outbox.send(slow)
+    assert list(Message.objects.values_list("state", "error")) == [("sent", "")]
 
 
 def test_a_message_taken_by_a_worker_that_died_is_sent_when_its_lease_ends(clock, incident, mail):
@@ -191,6 +229,7 @@ def test_health_fails_when_a_process_falls_silent(db, clock, client):
         "beat": True,
         "reminder_worker": False,
         "sweep": True,
+        "general_worker": False,
         "mail_configured": False,
     }
 
