@@ -11,13 +11,14 @@ from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
 from api.settings import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
-from breachclock import single_sign_on
+from breachclock import environment, logs, single_sign_on
 from breachclock.locations import data_dir
 from core import keys
 
 # Lets Django's classes take type arguments at run time.
 django_stubs_ext.monkeypatch()
 env = environ.Env()
+environment.require_encoded_passwords()
 
 # A wheel carries templates and static files inside this package; a checkout keeps them beside it.
 PACKAGE_DIR = Path(__file__).resolve().parent
@@ -45,6 +46,21 @@ SECRET_KEY = keys.read(keys.SECRET, DATA_DIR)
 ALLOWED_HOSTS = [_base.hostname, "127.0.0.1", "localhost"]
 CSRF_TRUSTED_ORIGINS = [BASE_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _base.scheme == "https"
+PROXIES = environment.proxies(is_https=_base.scheme == "https")
+METRICS_TOKEN = environment.metrics_token()
+# Monitors ask for these from inside, over plain HTTP.
+PROBES = ("/healthz", "/metrics")
+if PROXIES:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+# With no proxy to believe, every request would look like plain HTTP and be redirected for ever.
+if PROXIES and _base.scheme == "https":
+    SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = _base.netloc
+    SECURE_REDIRECT_EXEMPT = [f"^{path[1:]}$" for path in PROBES]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    # HSTS preloading binds a whole domain for good, which only its owner may choose.
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
 # Browsers share cookies between ports, and the demo may run beside a real installation.
 SESSION_COOKIE_NAME = "breachclock_demo" if DEMO else "breachclock"
 CONTENT_SECURITY_POLICY = {
@@ -88,6 +104,8 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "breachclock.middleware.log_requests",
+    "breachclock.middleware.admit_probes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -132,7 +150,7 @@ STATICFILES_DIRS = [ASSETS_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_AUTOREFRESH = False
 STORAGES = {
-    "default": {"BACKEND": "core.files.AtomicStorage", "OPTIONS": {"location": DATA_DIR / "files"}},
+    "default": environment.file_storage(DATA_DIR),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 # A pasted notice may hold a million characters, of up to nine bytes each once the browser encodes them.
@@ -184,6 +202,7 @@ CACHES = {
 _idle = env.str("BREACHCLOCK_IDLE_MINUTES", default="") or "60"
 if not _idle.isdecimal() or (IDLE_MINUTES := int(_idle)) < 2:
     raise ImproperlyConfigured("BREACHCLOCK_IDLE_MINUTES must be a number of minutes, 2 or more.")
+ALLAUTH_TRUSTED_PROXY_COUNT = PROXIES
 MFA_ADAPTER = "core.accounts.adapters.SecondFactors"
 MFA_SUPPORTED_TYPES = ["totp", "webauthn", "recovery_codes"]
 MFA_PASSKEY_LOGIN_ENABLED = MFA_RECOVERY_CODES_SHOW_ONCE = MFA_ALLOW_UNVERIFIED_EMAIL = True
@@ -248,7 +267,7 @@ CELERY_BEAT_SCHEDULE = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {"safe": {"()": logs.formatter}},
     "filters": {
         # /healthz answers 503 while the processes start, and its body says why.
         "no_health_checks": {
@@ -257,11 +276,13 @@ LOGGING = {
         }
     },
     "handlers": {
-        "stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["no_health_checks"]}
+        "stderr": {"class": "logging.StreamHandler", "formatter": "safe", "filters": ["no_health_checks"]}
     },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        # A refused request's path may hold a one-time link.
+        # In a terminal they would bury the link that `serve` prints.
+        "breachclock.requests": {"level": "INFO" if logs.chosen_format() == "json" else "WARNING"},
+        # A refused request has its line already.
         "django": {"level": "ERROR"},
         # Its warnings about a damaged upload are answered on the page.
         "pypdf": {"level": "CRITICAL"},

@@ -16,7 +16,7 @@ from core.actions.organisation import Appointment
 from core.audit import witness
 from core.models import Responsibility, Role
 from core.outbound import addresses, sockets
-from tests import servers
+from tests import buckets, servers
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -40,6 +40,20 @@ def lacking(request):
 def pango(lacking):
     if not pdf.is_available():
         lacking("Pango is not installed")
+
+
+@pytest.fixture(scope="session")
+def seaweedfs(tmp_path_factory):
+    if not shutil.which("weed"):
+        yield None
+        return
+    with buckets.SeaweedFS(tmp_path_factory.mktemp("seaweedfs")) as server:
+        yield server
+
+
+@pytest.fixture
+def s3(seaweedfs, lacking):
+    return seaweedfs or lacking("SeaweedFS (weed) is not on PATH")
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from allauth.mfa.models import Authenticator
 from django.http import HttpRequest
 
 from core import vault
-from core.accounts import factors
+from core.accounts import factors, idle
 from core.actions import people
 from core.models import Installation, User
 
@@ -17,6 +17,16 @@ class Accounts(DefaultAccountAdapter):
 
     def set_password(self, user: User, password: str) -> None:
         people.set_password(user, password, actor=user)
+
+    def is_reauthentication_required(self, *, app: str) -> bool:
+        """Not just after signing in, nor of someone whose only way in is single sign-on."""
+        person = self.request.user
+        has_a_way = person.has_usable_password() or factors.of(person).exists()
+        return (
+            has_a_way
+            and not idle.has_just_begun(self.request)
+            and super().is_reauthentication_required(app=app)
+        )
 
     def add_message(
         self, request: HttpRequest, level: int, message_template: str = "", *args: Any, **kwargs: Any

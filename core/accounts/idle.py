@@ -12,6 +12,10 @@ def begin(request: HttpRequest) -> None:
     request.session[_BEGAN] = int(time.time())
 
 
+def has_just_begun(request: HttpRequest) -> bool:
+    return bool(time.time() - request.session.get(_BEGAN, 0) < 5 * 60)
+
+
 def has_lapsed(request: HttpRequest) -> bool:
     seen = request.get_signed_cookie(_cookie(), default="0", salt=_salt(request))
     last = max(int(seen or 0), request.session.get(_BEGAN, 0))

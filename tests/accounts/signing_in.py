@@ -33,7 +33,6 @@ def code_for(key):
 def set_up_an_app(visitor):
     """Returns its key, and the recovery codes."""
     url = reverse("mfa_activate_totp")
-    visitor.post(reverse("account_reauthenticate"), {"password": PASSWORD})
     key = visitor.get(url).context["form"].secret
     return key, visitor.post(url, {"code": code_for(key)}, follow=True).context["unused_codes"]
 

@@ -25,8 +25,6 @@ def add_a_passkey_and_sign_in_both_ways(page):
     plug_in_a_key(page)
     press(page, "Second factor")
     press(page, "Add a passkey")
-    fill(page, {"Password": "a long pass phrase"})
-    press(page, "Confirm")
     page.get_by_label("Sign in with it alone").check()
     press(page, "Add")
     sees(page, "they are not shown again")
