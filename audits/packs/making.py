@@ -21,6 +21,7 @@ from core.actions import downloads
 from core.audit.log import our_key
 from core.audit.verify import verify
 from core.errors import Refused
+from core.files import StorageFailed
 from core.models import Job
 from incidents.models import Incident
 from vendors.models import Provider
@@ -76,6 +77,8 @@ class Pack:
         """A fault is stated, and stops nothing: that is when a pack is needed most."""
         try:
             self.warnings += verify().warnings
+        except StorageFailed:
+            raise
         except Refused as fault:
             self.warnings.append(_("The audit log is not whole. %s") % fault)
         if not our_key():
@@ -97,6 +100,8 @@ class Pack:
     def _add(self, writer: PackWriter, path: str, item: Item) -> str | None:
         try:
             chunks = item.content()
+        except StorageFailed:
+            raise
         except Refused as refusal:
             self._unreadable.append(Withheld(path, 1, str(refusal)))
             self.warnings.append(f"{path}: {refusal}")

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from core.audit import witness
 from core.audit.verify import verify
 from core.errors import Refused
+from core.files import StorageFailed
 from core.models import Installation, Letter
 from core.reminders.letters import LetterKind, Words, post_to_colleagues
 from core.reminders.recipients import Roster
@@ -33,6 +34,9 @@ def check() -> None:
     try:
         verify()
         fault = ""
+    except StorageFailed:
+        # Checkpoints that cannot be reached just now are no sign of tampering.
+        raise
     except Refused as refusal:
         fault = str(refusal)
     Installation.objects.update(log_checked_at=timezone.now(), log_fault=fault)
