@@ -1,23 +1,23 @@
 """What every resource builds on."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any, ClassVar, TypeVar
 
 import django_filters
 from django import forms
 from django.db import models
-from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 from django.utils.datastructures import MultiValueDict
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from rest_framework import exceptions, mixins, serializers, viewsets
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from api.fields import refuse_repeats
 from core import files, pdf
 from core.access import Permission
 from core.actions import downloads
@@ -25,6 +25,7 @@ from core.errors import Refused
 from core.fields import MomentField
 from core.forms import Form, RecordForm
 from core.models import User
+from core.views.base import download
 
 FormT = TypeVar("FormT", bound=Form)
 
@@ -61,6 +62,11 @@ class Resource(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Generi
             raise exceptions.ValidationError(
                 {key[:100]: [_("There is no such parameter.")] for key in unknown}
             )
+        if blank := [key for key, value in request.query_params.items() if not value]:
+            raise exceptions.ValidationError({key: [_("Give a value, or leave it out.")] for key in blank})
+        refuse_repeats(request.query_params)
+        if request.method == "DELETE" and request.data:
+            raise Refused(_("A deletion takes no body."))
 
     def given(self, kind: type[serializers.Serializer[Any]], *, partial: bool = False) -> dict[str, Any]:
         """The request's body, under the names that forms and actions use."""
@@ -88,12 +94,18 @@ class Resource(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Generi
                 else:
                     data[shown.name] = shown.field.prepare_value(value)
             form = form_class(data, uploads, **arguments)
+            if unused := [name for name, value in values.items() if value and name not in form.fields]:
+                raise Refused(_("It does not apply here."), field=unused[0])
             if not form.is_valid():
                 errors = {
                     self.key_for(name).removeprefix("__all__"): list(map(str, one))
                     for name, one in form.errors.items()
                 }
                 raise exceptions.ValidationError(errors)
+        # A page cannot show seconds, and so keeps a stored time that differs only in those.
+        form.cleaned_data |= {
+            name: values[name] for name in values if isinstance(form.fields.get(name), MomentField)
+        }
         return form
 
     def answer(self, record: models.Model, *, status: int = 200) -> Response:
@@ -102,22 +114,13 @@ class Resource(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Generi
 
     def send_document(
         self, digest: str, media_type: str, *, name: str, about: models.Model | None = None
-    ) -> StreamingHttpResponse:
+    ) -> HttpResponse:
         document = pdf.Document(files.read(digest), media_type)
-        name, origin, actor = f"{name}.{document.extension}", self.request.path, self.user
-
-        def body() -> Iterator[bytes]:
-            # Logged once it has gone, since a read never waits for the write lock.
-            try:
-                yield document.content
-            finally:
-                downloads.record(downloads.DOWNLOADED, name, origin=origin, about=about, actor=actor)
-
-        headers = {
-            "Content-Disposition": content_disposition_header(True, name) or "",
-            "Content-Length": str(len(document.content)),
-        }
-        return StreamingHttpResponse(body(), content_type=media_type, headers=headers)
+        name = f"{name}.{document.extension}"
+        downloads.record_later(
+            downloads.DOWNLOADED, name, origin=self.request.path, about=about, actor=self.user
+        )
+        return download(document.content, name=name, media_type=media_type)
 
 
 class EditableResource(Resource):
@@ -136,7 +139,7 @@ class EditableResource(Resource):
         values, record = self.given(self.input_class), self.get_queryset().model()
         if self.owner:
             owners = record._meta.get_field(self.owner).related_model._default_manager
-            owner = owners.filter(pk=values[self.owner]).first()
+            owner = owners.filter(pk=values.pop(self.owner)).first()
             if not owner or getattr(owner, "merged_into_id", None):
                 raise Refused(_("There is no such record."), field=self.owner)
             setattr(record, self.owner, owner)
@@ -144,7 +147,7 @@ class EditableResource(Resource):
 
     def partial_update(self, request: Request, pk: int) -> Response:
         record, values = self.get_object(), self.given(self.input_class, partial=True)
-        if self.owner in values and values[self.owner] != getattr(record, self.owner).pk:
+        if self.owner in values and values.pop(self.owner) != getattr(record, self.owner).pk:
             raise Refused(_("It cannot be changed."), field=self.owner)
         return self._save(record, values, status=200)
 

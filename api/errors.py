@@ -1,16 +1,27 @@
 """Every refusal has one shape."""
 
+import logging
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig
+from django.db import OperationalError
 from django.utils.translation import gettext as _
 from rest_framework import exceptions, views
 from rest_framework.response import Response
 
 from core.errors import Conflict, Refused
+from core.files import StorageFailed
+
+logger = logging.getLogger(__name__)
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, OperationalError | StorageFailed):
+        logger.error("A request to the API could not be served", exc_info=error)
+        detail = (
+            str(error) if isinstance(error, StorageFailed) else _("The database is busy or away. Try again.")
+        )
+        return Response({"detail": detail, "errors": {}}, 503, headers={"Retry-After": "10"})
     if isinstance(error, Refused):
         errors = {context["view"].key_for(error.field): [str(error)]} if error.field else {}
         return Response({"detail": str(error), "errors": errors}, 409 if isinstance(error, Conflict) else 400)

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 from django.db import models
+from django.http import QueryDict
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -53,7 +54,14 @@ class Names(serializers.ListField):
 
 class Id(serializers.IntegerField):
     def __init__(self, **kwargs: Any) -> None:
-        super().__init__(min_value=1, max_value=2**63 - 1, **kwargs)
+        super().__init__(min_value=1, **kwargs)
+
+    def bind(self, field_name: str, parent: Any) -> None:
+        """Forms know a related record without the `_id`."""
+        self.source = (
+            self.source or field_name.removesuffix("_id") if field_name.endswith("_id") else self.source
+        )
+        super().bind(field_name, parent)
 
 
 class Name(serializers.CharField):
@@ -73,7 +81,15 @@ class Output(serializers.ModelSerializer[Any]):
     }
 
     def get_fields(self) -> dict[str, Any]:
-        fields = super().get_fields()
+        fields: dict[str, Any] = {}
+        model: Any = self.Meta.model
+        for name, field in super().get_fields().items():
+            # A key that ends in _id is an ID, and the same key without that is a name.
+            if isinstance(field, serializers.RelatedField | Name) and not field.source:
+                is_null = model._meta.get_field(name).null
+                fields[f"{name}_id"] = serializers.IntegerField(allow_null=is_null)
+            if not isinstance(field, serializers.RelatedField):
+                fields[name] = field
         for field in fields.values():
             field.read_only, field.required = True, False
         return fields
@@ -88,7 +104,15 @@ class Input(serializers.Serializer[Any]):
             raise serializers.ValidationError(
                 {key[:100]: [_("There is no such key.")] for key in unknown[:20]}
             )
+        if isinstance(data, QueryDict):
+            refuse_repeats(data)
         return super().to_internal_value(data)
+
+
+def refuse_repeats(given: QueryDict) -> None:
+    """All but the last would be lost."""
+    if repeated := [key for key, values in given.lists() if len(values) > 1]:
+        raise serializers.ValidationError({key: [_("Give it once.")] for key in repeated})
 
 
 class Versioned(Input):

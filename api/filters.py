@@ -23,8 +23,8 @@ class _MomentField(forms.CharField):
 class IdFilter(django_filters.Filter):
     field_class = forms.IntegerField
 
-    def __init__(self, field_name: str | None = None) -> None:
-        super().__init__(field_name, min_value=1, max_value=2**63 - 1)
+    def __init__(self, field_name: str, **kwargs: Any) -> None:
+        super().__init__(field_name, min_value=1, **kwargs)
 
 
 @extend_schema_field(OpenApiTypes.DATETIME)

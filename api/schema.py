@@ -3,9 +3,11 @@
 from typing import Any
 
 from drf_spectacular import openapi
+from drf_spectacular.plumbing import get_lib_doc_excludes
 from drf_spectacular.types import OpenApiTypes
 
 from api.access import scope_for
+from api.fields import Input, Output
 from api.settings import REFUSALS
 from core.access import ROLES_WITH
 from core.models import Role
@@ -31,5 +33,13 @@ class Schema(openapi.AutoSchema):
 
     def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
         responses: dict[str, Any] = super()._get_response_bodies(direction)
-        codes = (code for code in REFUSALS if self.method != "GET" or code < "405")
+        codes = (code for code in REFUSALS if self.method != "GET" or code not in ("409", "415"))
         return responses | {code: {"$ref": f"#/components/responses/{code}"} for code in codes}
+
+
+def internal_classes() -> list[type]:
+    """Their docstrings are for whoever works on the API, not for its users."""
+    # Not above: the REST framework imports this module while it defines its views.
+    from api.base import EditableResource, Resource
+
+    return [*get_lib_doc_excludes(), Input, Output, Resource, EditableResource]  # type: ignore[no-untyped-call]

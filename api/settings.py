@@ -7,6 +7,7 @@ REFUSALS = {
     "404": "There is no such record or page, or the person may not see it.",
     "409": "The record changed after you read it.",
     "415": "The body is of another media type.",
+    "503": "The database or the file storage cannot be used just now.",
 }
 _ERROR = {
     "type": "object",
@@ -52,6 +53,7 @@ SPECTACULAR_SETTINGS = {
             code: {"description": meaning, "content": _AS_ERROR} for code, meaning in REFUSALS.items()
         },
     },
+    "GET_LIB_DOC_EXCLUDES": "api.schema.internal_classes",
     "COMPONENT_SPLIT_REQUEST": True,
     # Each enumeration stands where it is used, so none needs a name that clients could come to rely on.
     "POSTPROCESSING_HOOKS": [],

@@ -15,7 +15,9 @@ from core.views.base import Page
 @require_safe
 def schema(request: HttpRequest) -> HttpResponse:
     """It is the same in every installation, and so no secret."""
-    return HttpResponse(files("api").joinpath("openapi.json").read_bytes(), content_type="application/json")
+    return HttpResponse(
+        files("api").joinpath("openapi-v1.json").read_bytes(), content_type="application/json"
+    )
 
 
 @login_not_required

@@ -63,7 +63,9 @@ class AuditFilters(Filters):
         for word in words.split()[:10]:
             # SQLite ignores case in ASCII alone.
             spellings = {word, word.lower(), word.upper(), word.title()}
-            entries = entries.filter(Q.create([("details__text__icontains", one) for one in spellings], Q.OR))
+            actions = [action for action, wording in wordings().items() if word.lower() in wording.lower()]
+            in_details = Q.create([("details__text__icontains", one) for one in spellings], Q.OR)
+            entries = entries.filter(Q(in_details) | Q(action__in=actions))
         return entries
 
     def by(self, entries: Entries, name: str, actor: str) -> Entries:

@@ -16,7 +16,7 @@ from core.text import some_of
 from core.times import show_day
 from incidents.findings import findings as in_incidents
 from notices.findings import findings as in_notices
-from register.models import Attestation, Customer, DataCategory, FlowPeriod
+from register.models import Attestation, Contact, Customer, DataCategory, FlowPeriod
 from reviews.findings import findings as in_reviews
 from vendors.models import Provider
 
@@ -80,6 +80,10 @@ def _register() -> Iterator[Finding]:
             "We are a processor, but no customers are recorded, so a breach would not show whom to tell."
         )
         yield Finding(text, _("Record them"), reverse("register:customers"))
+    reachable = Contact.objects.exclude(email="").values("customer")
+    if names := list(Customer.objects.exclude(pk__in=reachable).values_list("name", flat=True)):
+        text = _("No email address to tell of a breach: %s.") % some_of(names)
+        yield Finding(text, _("See the customers"), reverse("register:customers"))
     if not Attestation.current():
         yield Finding(
             _("Nobody has attested that the register is complete."),

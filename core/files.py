@@ -63,3 +63,13 @@ def every_digest() -> Iterator[str]:
         return
     for folder in sorted(name for name in folders if len(name) == 2):
         yield from sorted(name for name in default_storage.listdir(folder)[1] if _DIGEST.fullmatch(name))
+
+
+def listed(folder: str, *, ending: str) -> list[str]:
+    """The paths of what is kept beside the files. The ending leaves out any that is still being written."""
+    try:
+        return sorted(
+            f"{folder}/{name}" for name in default_storage.listdir(folder)[1] if name.endswith(ending)
+        )
+    except FileNotFoundError:
+        return []

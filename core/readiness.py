@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from core.access import Permission
-from core.models import Assignment, LegalEntity
+from core.models import Assignment, LegalEntity, User
 from core.reminders.recipients import named_people
 from core.text import some_of
 
@@ -35,6 +35,9 @@ class Finding:
 
 
 def gaps_in_readiness() -> Iterator[Finding]:
+    if not User.objects.filter(is_active=True, is_privacy_lead=True).exists():
+        text = _("No privacy lead can sign in, so nobody can decide, issue a report or record a filing.")
+        yield Finding(text, _("Give someone that role"), reverse("settings"), Severity.URGENT)
     for entity in LegalEntity.objects.all():
         if not entity.is_set_up:
             text = _("%s needs its name, its authority and its DPO, which every report carries.") % entity

@@ -3,6 +3,7 @@ from django.core.management import call_command
 
 from core import broker, health, jobs
 from core.accounts import letters  # noqa: F401 (a worker must know them)
+from core.actions import downloads
 from core.audit import watch
 from core.reminders import channels, outbox
 from core.reminders.sweep import sweep as sweep_deadlines
@@ -31,6 +32,7 @@ def send_heartbeats() -> None:
 
 @shared_task
 def watch_the_log() -> None:
+    downloads.record_those_waiting()
     watch.keep_watch()
 
 

@@ -11,7 +11,7 @@ from hypothesis import settings as hypothesis_settings
 
 from core import pdf
 from core.access import SYSTEM
-from core.actions import organisation, people
+from core.actions import downloads, organisation, people
 from core.actions.organisation import Appointment
 from core.audit import witness
 from core.models import Responsibility, Role
@@ -149,4 +149,5 @@ def secure_site(loopback):
 def forget_checkpoints(settings):
     """Each test's chain is rolled back, and its checkpoints would then show it as cut short."""
     yield
-    shutil.rmtree(settings.DATA_DIR / "files" / witness.FOLDER, ignore_errors=True)
+    for folder in (witness.FOLDER, downloads.WAITING):
+        shutil.rmtree(settings.DATA_DIR / "files" / folder, ignore_errors=True)

@@ -13,6 +13,8 @@ def run(*statements):
 
 def tamper(*statements):
     """As the database's owner could. The test's transaction puts the triggers back."""
+    # PostgreSQL drops no trigger while checks of foreign keys are pending.
+    connection.check_constraints()
     for table in ("core_auditentry", "core_auditdetails", "core_audithead"):
         on = f" ON {table}" if connection.vendor == "postgresql" else ""
         run(f"DROP TRIGGER {table}_no_update{on}", f"DROP TRIGGER {table}_no_delete{on}")

@@ -49,13 +49,13 @@ class Customers(EditableResource):
 
 
 class PartInput(Versioned):
-    customer = Id(help_text="It cannot be changed.")
+    customer_id = Id(help_text="It cannot be changed.")
     starts_on = serializers.DateField(**NULL)
     ends_on = serializers.DateField(**NULL)
 
 
 class PartFilters(django_filters.FilterSet):
-    customer = IdFilter()
+    customer_id = IdFilter("customer")
 
 
 class Parts(EditableResource):
@@ -99,7 +99,7 @@ class FeatureUseSerializer(Output):
 
 
 class FeatureUseInput(PartInput):
-    feature = Id(allow_null=True, help_text="Null is all of them.")
+    feature_id = Id(allow_null=True, help_text="Null is all of them.")
 
 
 class FeatureUses(Parts):

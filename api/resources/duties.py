@@ -70,7 +70,7 @@ class FilingInput(Input):
     filed_at = Moment()
     method = serializers.CharField(help_text="Such as Web form.")
     reference = serializers.CharField(**BLANK)
-    report = Id(**NULL, help_text="To an authority: by default, the issued one that awaits filing.")
+    report_id = Id(**NULL, help_text="To an authority: by default, the issued one that awaits filing.")
     more_to_follow = serializers.BooleanField(
         **OPTIONAL,
         source="is_more_to_follow",
@@ -79,8 +79,8 @@ class FilingInput(Input):
 
 
 class DutyFilters(django_filters.FilterSet):
-    incident = IdFilter()
-    customer = IdFilter()
+    incident_id = IdFilter("incident")
+    customer_id = IdFilter("customer")
     state = django_filters.ChoiceFilter(choices=Duty.State.choices)
     recipient = django_filters.ChoiceFilter(choices=Duty.Recipient.choices)
     target_before = MomentFilter("target_at", "lte")
@@ -117,8 +117,6 @@ class Duties(Resource):
             if duty.is_to_authority
             else self.checked(FilingForm, given)
         )
-        if unused := [name for name, value in given.items() if value and name not in form.fields]:
-            raise Refused(_("This duty has no report that awaits filing or a follow-up."), field=unused[0])
         duties.record_filing([duty], **form.cleaned_data, actor=self.user)
         return self.answer(duty)
 
@@ -145,7 +143,7 @@ class ReportSerializer(Output):
 
 
 class ReportInput(Input):
-    duty = Id()
+    duty_id = Id()
     draft_seen = serializers.CharField(source="content_seen", help_text="The draft's fingerprint.")
     kind = serializers.ChoiceField(
         Report.Kind.choices, **OPTIONAL, help_text="By default, the one that comes next."
@@ -154,7 +152,7 @@ class ReportInput(Input):
 
 
 class ReportFilters(django_filters.FilterSet):
-    incident = IdFilter()
+    incident_id = IdFilter("incident")
     kind = django_filters.ChoiceFilter(choices=Report.Kind.choices)
 
 
@@ -171,12 +169,26 @@ class Reports(Resource):
         reports = Report.objects.filter(incident__in=Incident.objects.visible_to(self.user))
         return reports.select_related("incident", "issued_by").order_by("pk")
 
-    @extend_schema(request=ReportInput)
+    @extend_schema(request=ReportInput, responses={200: ReportSerializer, 201: ReportSerializer})
     def create(self, request: Request) -> Response:
+        """Issue the draft. If the report that awaits filing says the same, it gives that, with 200."""
         given = self.given(ReportInput)
-        if not (duty := Duty.objects.filter(pk=given["duty"], recipient=Duty.Recipient.AUTHORITY).first()):
+        if not (
+            duty := Duty.objects.filter(pk=given.pop("duty"), recipient=Duty.Recipient.AUTHORITY).first()
+        ):
             raise Refused(_("There is no such duty to an authority."), field="duty")
-        form = self.checked(IssueForm, given, draft=Draft.of(duty))
+        if given.get("withdrawal_reason") and given.get("kind") != Report.Kind.WITHDRAWAL:
+            raise Refused(_("Only a withdrawal takes one."), field="withdrawal_reason")
+        draft = Draft.of(duty)
+        form, last = self.checked(IssueForm, given, draft=draft), draft.unfiled
+        is_current = form.cleaned_data["content_seen"] == draft.fingerprint
+        if (
+            last
+            and is_current
+            and last.kind == form.cleaned_data["kind"]
+            and not draft.differences_from(last)
+        ):
+            return self.answer(last)
         return self.answer(issue_report(duty, **form.cleaned_data, actor=self.user), status=201)
 
     @extend_schema(responses=DOCUMENT)

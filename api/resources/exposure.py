@@ -7,7 +7,7 @@ VERDICTS = [verdict.value for verdict in Verdict]
 
 
 class ExposureLineSerializer(serializers.Serializer[Line]):
-    period = serializers.IntegerField(source="flow.period_id", allow_null=True)
+    period_id = serializers.IntegerField(source="flow.period_id", allow_null=True)
     feature = serializers.CharField(source="flow.feature")
     provider = serializers.CharField(source="flow.provider")
     service = serializers.CharField(source="flow.service")

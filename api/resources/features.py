@@ -53,14 +53,14 @@ class FeatureInput(Versioned):
     purpose = serializers.CharField(**BLANK)
     owner = serializers.CharField(**BLANK)
     owner_email = serializers.CharField(**BLANK)
-    legal_entity = Id(**NULL, help_text="Null is the main one.")
+    legal_entity_id = Id(**NULL, help_text="Null is the main one.")
     dpia_status = serializers.ChoiceField(Feature.Dpia.choices, **BLANK)
     next_review = serializers.DateField(**OPTIONAL)
 
 
 class FeatureFilters(django_filters.FilterSet):
     q = WordsFilter()
-    legal_entity = IdFilter()
+    legal_entity_id = IdFilter("legal_entity")
 
 
 class Features(EditableResource):

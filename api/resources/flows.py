@@ -18,7 +18,7 @@ from core.audit.log import acting
 from core.errors import Refused
 from register.actions import flows, proposals
 from register.forms import flows as forms
-from register.models import Feature, FlowPeriod, Proposal
+from register.models import DataCategory, Feature, FlowPeriod, Proposal
 
 _TEXTS = (
     *("lawful_basis", "special_condition", "retention", "recipients", "third_countries"),
@@ -116,6 +116,13 @@ class PeriodInput(FactsInput):
     feature_id = Id()
 
 
+class ChangeInput(FactsInput):
+    starts_on = serializers.DateField(help_text="The first day of the new facts.")
+    stops = serializers.BooleanField(
+        **OPTIONAL, help_text="With another provider, service, model or region: the earlier flow ends."
+    )
+
+
 class ProposalInput(FlowInput):
     feature = serializers.CharField(help_text="By name. A new name adds a feature.")
     purpose = serializers.CharField(source="flow_purpose")
@@ -128,7 +135,7 @@ class ApprovalInput(FactsInput):
 
 class FlowFilters(django_filters.FilterSet):
     q = WordsFilter("flow__feature__key", "flow__provider__search_text", "flow__search_text")
-    flow = IdFilter()
+    flow_id = IdFilter("flow")
     feature_id = IdFilter("flow__feature")
     provider_id = IdFilter("flow__provider")
 
@@ -145,10 +152,35 @@ class ProposalFilters(FlowFilters):
 class Recording(Resource):
     area = "register"
 
+    def facts(
+        self, form_class: type[forms.FlowForm], given: dict[str, Any], **arguments: Any
+    ) -> dict[str, Any]:
+        """The form reads lists as a spreadsheet's cells. Whatever that would reinterpret is refused."""
+        values = self.checked(form_class, given, **arguments).values
+        if any(
+            "," in name
+            for name in set(given.get("other_categories", ()))
+            - set(DataCategory.objects.values_list("name", flat=True))
+        ):
+            raise Refused(
+                _("Give each category as an item of its own, without commas."), field="other_categories"
+            )
+        if sorted(set(given.get("data_fields", ()))) != sorted(
+            values["data_fields"] if "data_fields" in given else ()
+        ):
+            raise Refused(_("Give each field as a plain path, such as user.email."), field="data_fields")
+        self.warnings = [
+            _("The %(part)s “%(name)s” reads as unknown, and is left blank.")
+            % {"part": part, "name": given[part]}
+            for part in ("provider", "service", "model", "region")
+            if given.get(part) and not values[part]
+        ]
+        return values
+
     def recorded(self, record: Callable[[], list[str]], *, status: int = 200) -> Response:
         with acting(self.user, Permission.CONTRIBUTE):
             last = FlowPeriod.objects.aggregate(last=Max("pk"))["last"] or 0
-            warnings = record()
+            warnings = [*self.warnings, *record()]
             added = list(FlowPeriod.objects.filter(pk__gt=last).in_full().order_by("pk"))
         return Response(RecordedSerializer({"periods": added, "warnings": warnings}).data, status)
 
@@ -165,19 +197,28 @@ class Periods(Recording):
 
     @extend_schema(request=PeriodInput, responses={201: RecordedSerializer})
     def create(self, request: Request) -> Response:
-        """Record a new flow, or a change to one: a later start ends its open period."""
+        """Record a flow. Keys that are left out are unknown, so for one that runs already use `change`."""
         given = self.given(PeriodInput)
-        if not (feature := Feature.objects.filter(pk=given["feature_id"]).first()):
-            raise Refused(_("There is no such feature."), field="feature_id")
-        values = self.checked(forms.PeriodForm, given).values
+        if not (feature := Feature.objects.filter(pk=given.pop("feature")).first()):
+            raise Refused(_("There is no such feature."), field="feature")
+        values = self.facts(forms.PeriodForm, given)
         return self.recorded(lambda: flows.add_period(feature, values, actor=self.user), status=201)
+
+    @extend_schema(request=ChangeInput, responses=RecordedSerializer)
+    @action(["POST"], detail=True)
+    def change(self, request: Request, pk: int) -> Response:
+        """Record what is true from some day on. Keys that are left out carry on."""
+        period = self.get_object()
+        values = self.facts(forms.ChangeForm, self.given(ChangeInput), initial=period.as_values())
+        stops = values.pop("stops")
+        return self.recorded(lambda: flows.change_period(period, values, stops=stops, actor=self.user))
 
     @extend_schema(request=FactsInput, responses=RecordedSerializer)
     @action(["POST"], detail=True)
     def correct(self, request: Request, pk: int) -> Response:
         """Supersede it by what was really the case, or give it an end. Keys that are left out stay."""
         period = self.get_object()
-        values = self.checked(forms.PeriodForm, self.given(FactsInput), initial=period.as_values()).values
+        values = self.facts(forms.PeriodForm, self.given(FactsInput), initial=period.as_values())
         return self.recorded(lambda: flows.correct_period(period, values, actor=self.user))
 
     @extend_schema(request=ReasonSerializer)
@@ -202,7 +243,7 @@ class Proposals(Recording):
 
     @extend_schema(request=ProposalInput)
     def create(self, request: Request) -> Response:
-        values = self.checked(forms.ProposalForm, self.given(ProposalInput)).values
+        values = self.facts(forms.ProposalForm, self.given(ProposalInput))
         return self.answer(proposals.propose(values.pop("feature"), values, actor=self.user), status=201)
 
     @extend_schema(request=ApprovalInput, responses=RecordedSerializer)
@@ -210,9 +251,7 @@ class Proposals(Recording):
     def approve(self, request: Request, pk: int) -> Response:
         """Keys that are left out stay as they were proposed."""
         proposal = self.get_object()
-        values = self.checked(
-            forms.ApprovalForm, self.given(ApprovalInput), initial=proposal.as_values()
-        ).values
+        values = self.facts(forms.ApprovalForm, self.given(ApprovalInput), initial=proposal.as_values())
         reason = values.pop("reason")
         return self.recorded(lambda: proposals.approve(proposal, values, reason=reason, actor=self.user))
 

@@ -1,8 +1,8 @@
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import django_filters
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -24,7 +24,7 @@ from api.fields import (
     ReasonSerializer,
     Versioned,
 )
-from api.filters import FlagFilter, MomentFilter, WordsFilter
+from api.filters import FlagFilter, IdFilter, MomentFilter, WordsFilter
 from api.resources.exposure import ExposureSerializer
 from core.access import Permission
 from core.errors import Refused
@@ -35,9 +35,11 @@ from incidents.forms import decisions
 from incidents.forms.facts import FactsForm
 from incidents.forms.opening import OpenForm
 from incidents.models import DataSet, ExposureCopy, Incident
+from incidents.risk.advice import Risk
 from notices.models import Notice
 
 _TEXTS = ("description", "plain_description", "consequences", "measures", "advice", "delay_reason")
+RISKS: dict[int, Any] = {Risk.UNLIKELY: "unlikely", Risk.PRESENT: "present", Risk.HIGH: "high"}
 _BOUNDS = ("began", "ended", "provider_knew", "published")
 
 
@@ -56,21 +58,28 @@ class IncidentSerializer(Output):
 class DataSetSerializer(Output):
     people = Names()
     categories = Names()
-    risk = serializers.CharField(
-        source="assessment", allow_null=True, help_text="In words. Null until assessed."
-    )
+    risk = serializers.SerializerMethodField(help_text="As a privacy lead assessed it.")
 
     class Meta:
         model = DataSet
         fields = ("id", "legal_entity", "role", "people", "categories", "risk")
 
+    def get_risk(self, data_set: DataSet) -> Literal["unlikely", "present", "high"] | None:
+        return RISKS[data_set.assessment.outcome] if data_set.assessment else None
+
 
 class IncidentInFullSerializer(IncidentSerializer):
     data_sets = DataSetSerializer(many=True)
-    scope_mark = serializers.CharField(help_text="A decision gives it back as `scope_seen`.")
+    notice_ids = serializers.SerializerMethodField()
+    fingerprint = serializers.CharField(
+        source="scope_mark", help_text="A decision gives it back as `scope_seen`."
+    )
 
     class Meta(IncidentSerializer.Meta):
-        fields = (*IncidentSerializer.Meta.fields, "data_sets", "scope_mark")
+        fields = (*IncidentSerializer.Meta.fields, "data_sets", "notice_ids", "fingerprint")
+
+    def get_notice_ids(self, incident: Incident) -> list[int]:
+        return sorted(set(incident.exposures.values_list("notice", flat=True)))
 
 
 class ExposureCopySerializer(Output):
@@ -86,12 +95,12 @@ class ExposureCopiesSerializer(serializers.Serializer[Incident]):
 
 
 class OpeningInput(Input):
-    notice = Id(**OPTIONAL, help_text="Give this alone, or else a title.")
+    notice_id = Id(**OPTIONAL, help_text="Give this alone, or else a title.")
     title = serializers.CharField(**OPTIONAL)
     description = serializers.CharField(**BLANK)
     received_at = Moment(**NULL, help_text="When we first heard of it; by default now.")
     role = serializers.ChoiceField(["controller", "processor"], **BLANK, help_text="Blank is both.")
-    legal_entity = Id(**NULL)
+    legal_entity_id = Id(**NULL)
 
 
 class IncidentInput(Versioned):
@@ -108,11 +117,12 @@ class AwarenessInput(ReasonSerializer):
 
 
 class ClosingInput(ReasonSerializer):
-    scope_seen = serializers.CharField(help_text="The incident's `scope_mark`.")
+    scope_seen = serializers.CharField(help_text="The incident's fingerprint.")
 
 
 class IncidentFilters(django_filters.FilterSet):
     q = WordsFilter()
+    notice_id = IdFilter("exposures__notice", distinct=True)
     finding = django_filters.ChoiceFilter(choices=Incident.Finding.choices)
     open = FlagFilter("closed_at", lookup_expr="isnull")
     drill = FlagFilter("is_drill")
@@ -132,10 +142,12 @@ class Incidents(Resource):
     def get_serializer_class(self) -> type[IncidentSerializer]:
         return IncidentSerializer if self.action == "list" else IncidentInFullSerializer
 
-    @extend_schema(request=OpeningInput)
+    @extend_schema(
+        request=OpeningInput, responses={200: IncidentInFullSerializer, 201: IncidentInFullSerializer}
+    )
     def create(self, request: Request) -> Response:
-        """Open one and start its clock. For a notice that has one already, it gives that."""
-        given = self.given(OpeningInput)
+        """Open one and start its clock. For a notice that has one already, it gives that, with 200."""
+        given, last = self.given(OpeningInput), Incident.objects.aggregate(last=Max("pk"))["last"] or 0
         if "notice" not in given:
             incident = opening.open_incident(**self.checked(OpenForm, given).cleaned_data, actor=self.user)
         elif len(given) > 1:
@@ -145,7 +157,7 @@ class Incidents(Resource):
             require_access(incident, self.user)
         else:
             raise Refused(_("There is no such notice."), field="notice")
-        return self.answer(incident, status=201)
+        return self.answer(incident, status=201 if incident.pk > last else 200)
 
     @extend_schema(request=IncidentInput)
     def partial_update(self, request: Request, pk: int) -> Response:

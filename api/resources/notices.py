@@ -2,6 +2,7 @@ from typing import Any
 
 import django_filters
 from django.db.models import Prefetch, QuerySet
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import parsers, serializers
 from rest_framework.decorators import action
@@ -9,11 +10,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api.base import Resource
-from api.fields import BLANK, NULL, OPTIONAL, Bound, Id, Input, Moment, Names, Output, ReasonSerializer
+from api.fields import BLANK, NULL, OPTIONAL, Bound, Input, Moment, Names, Output, ReasonSerializer
 from api.filters import FlagFilter, IdFilter, MomentFilter, WordsFilter
 from api.protocol import JsonParser
 from api.resources.exposure import ExposureSerializer
 from core.access import Permission
+from core.errors import Refused
 from notices.actions import reading, receiving, triage
 from notices.forms.notices import NoticeForm, ReadingForm
 from notices.forms.triage import NotAffectedForm
@@ -53,7 +55,7 @@ class ReadingSerializer(Scope):
 
 
 class ConfirmationInput(Scope):
-    reading_seen = Id(help_text="As the notice gives it.")
+    reading_seen = serializers.IntegerField(help_text="As the notice gives it.")
 
     def get_fields(self) -> dict[str, Any]:
         fields = super().get_fields()
@@ -65,6 +67,9 @@ class ConfirmationInput(Scope):
 class NoticeSerializer(Output):
     reference = serializers.CharField()
     drill = serializers.BooleanField(source="is_drill")
+    status = serializers.ChoiceField(
+        Notice.Status.choices, help_text="`filed` is filed away, as not about security."
+    )
     reading = ReadingSerializer(help_text="The newest that a person confirmed, or else the newest proposal.")
     revision_unchecked = serializers.BooleanField(source="is_revision_unchecked")
 
@@ -132,8 +137,13 @@ class Notices(Resource):
 
     @extend_schema(request=NoticeInput, responses={200: ArrivalsSerializer, 201: ArrivalsSerializer})
     def create(self, request: Request) -> Response:
-        """Submit a notice, to be read and triaged like any other. Sending one again changes nothing."""
-        form = self.checked(NoticeForm, self.given(NoticeInput))
+        """Submit a notice, to be read and triaged like any other. One that we have already is not kept twice.
+
+        It does take an earlier `received_at`, and a further provider while its reading is unconfirmed.
+        """
+        if not ((given := self.given(NoticeInput)).get("text", "").strip() or given.get("file")):
+            raise Refused(_("The notice is empty. Give its text or a file."), field="text")
+        form = self.checked(NoticeForm, given)
         provider, received_at = form.cleaned_data["provider"], form.cleaned_data["received_at"]
         arrivals = receiving.ingest(form.content, provider=provider, received_at=received_at, actor=self.user)
         is_news = any(one.status == "new" for one in arrivals)

@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api.base import Resource
-from api.fields import BLANK, NULL, OPTIONAL, Id, Input, Name, Names, Output
+from api.fields import BLANK, OPTIONAL, Id, Input, Name, Names, Output
 from api.filters import FlagFilter, IdFilter
 from api.schema import DOCUMENT
 from core.access import Permission
@@ -70,22 +70,22 @@ class ReviewSerializer(Output):
 
 
 class ReviewInput(Input):
-    provider = Id()
+    provider_id = Id()
     checklist_seen = serializers.CharField(source="seen", help_text="The checklist's fingerprint.")
     outcome = serializers.ChoiceField(Decision.Outcome.choices)
     reasons = serializers.CharField()
     conditions = serializers.CharField(**BLANK)
-    expires_on = serializers.DateField(**NULL, help_text="An approval's last day; by default in a year.")
+    expires_on = serializers.DateField(**OPTIONAL, help_text="An approval's last day; by default in a year.")
     services = Names(help_text=_OR_ALL)
     regions = Names(help_text=_OR_ALL)
     categories = Names(help_text=_OR_ALL)
-    keeping = serializers.ListField(
-        child=Id(), **OPTIONAL, help_text="Standing decisions that it does not replace."
+    keeping_ids = serializers.ListField(
+        source="keeping", child=Id(), **OPTIONAL, help_text="Standing decisions that it does not replace."
     )
 
 
 class ReviewFilters(django_filters.FilterSet):
-    provider = IdFilter()
+    provider_id = IdFilter("provider")
     outcome = django_filters.ChoiceFilter(choices=Decision.Outcome.choices)
     standing = FlagFilter("replaced_by", lookup_expr="isnull")
 
@@ -102,8 +102,10 @@ class Reviews(Resource):
     @extend_schema(request=ReviewInput)
     def create(self, request: Request) -> Response:
         given = self.given(ReviewInput)
-        if not (provider := Provider.objects.current().filter(pk=given["provider"]).first()):
+        if not (provider := Provider.objects.current().filter(pk=given.pop("provider")).first()):
             raise Refused(_("There is no such provider."), field="provider")
+        if given["outcome"] == Decision.Outcome.REJECTED and "expires_on" in given:
+            raise Refused(_("A rejection stands until it is replaced."), field="expires_on")
         given |= {name: given[name] or ["All"] for name in ("services", "regions")}
         form = self.checked(
             DecisionForm, given | {"all_data": not given["categories"]}, review=Review(provider)

@@ -64,23 +64,22 @@ class Providers(EditableResource):
 
 
 class ByProvider(django_filters.FilterSet):
-    provider = IdFilter()
+    provider_id = IdFilter("provider")
 
 
 class SubprocessorSerializer(Output):
     subprocessor = Name()
-    subprocessor_id = serializers.IntegerField()
 
     class Meta:
         model = SubprocessorLink
         fields = (
-            *("id", "version", "provider", "subprocessor", "subprocessor_id"),
+            *("id", "version", "provider", "subprocessor"),
             *("service", "purpose", "locations", "starts_on", "ends_on"),
         )
 
 
 class SubprocessorInput(Versioned):
-    provider = Id(help_text="It cannot be changed.")
+    provider_id = Id(help_text="It cannot be changed.")
     subprocessor = serializers.CharField(help_text="By name. A new name adds a provider.")
     service = serializers.CharField(**BLANK)
     purpose = serializers.CharField(**BLANK)

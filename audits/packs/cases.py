@@ -10,6 +10,7 @@ from audits.packs.items import Item, Section, Withheld, extension, file_name, ma
 from audits.packs.selection import Selection
 from core import pdf
 from core.audit.history import details_of, entries_about
+from incidents.actions.opening import OPENED
 from incidents.models import ExposureCopy, Incident, Note, Report
 from incidents.records import breach_register, export
 from notices.actions.triage import FILED
@@ -137,7 +138,13 @@ def _decisions(selection: Selection) -> Records:
         answer = _("Their answer: %s") % question.answer if question.answer else ""
         words = f"{question.text}\n\n{answer}".strip()
         yield row(question.notice_id, _("Asked the provider"), question.asked_by, question.asked_at, words)
+    for entry in entries_about(selection.incidents).filter(action=OPENED.name):
+        details = details_of(entry)
+        for notice in dict.fromkeys(
+            chosen.filter(exposure_copies__incident=int(entry.object_id)).values_list("pk", flat=True)
+        ):
+            yield row(notice, _("Incident: %s") % details.get("object"), details.get("actor"), entry.at, "")
     for entry in entries_about(chosen).filter(action=FILED.name):
         details = details_of(entry)
         reason = (details.get("after") or {}).get("reason", "")
-        yield row(entry.object_id, _("Filed"), details["actor"], entry.at, reason)
+        yield row(entry.object_id, _("Filed"), details.get("actor"), entry.at, reason)

@@ -6,13 +6,14 @@ from datetime import datetime, timedelta
 from statistics import median
 from typing import NamedTuple
 
-from django.db.models import Min
+from django.db.models import Min, QuerySet
 from django.utils.translation import gettext as _
 
 from audits.packs.records import coverage
 from audits.packs.selection import Selection
 from core.audit.history import entries_about
 from core.times import show_span
+from incidents.actions.states import STATE_CHANGED
 from incidents.models import Duty, ExposureCopy
 from notices.actions.triage import FILED
 from notices.models import NotAffectedDecision, Notice, Question
@@ -49,10 +50,22 @@ class Chart(NamedTuple):
 
 
 def charts(selection: Selection) -> list[Chart]:
-    duties = Duty.objects.filter(
-        incident__in=selection.incidents, state__in=(Duty.State.OPEN, Duty.State.FILED)
-    )
-    return [_triage(selection), _notifying(duties), _deadlines(duties), _coverage(selection)]
+    every = Duty.objects.filter(incident__in=selection.incidents)
+    owed = every.filter(state__in=(Duty.State.OPEN, Duty.State.FILED))
+    return [
+        _triage(selection),
+        _notifying(owed),
+        _deadlines(owed, _excused_late(every)),
+        _coverage(selection),
+    ]
+
+
+def _excused_late(duties: QuerySet[Duty]) -> int:
+    """Those that were still open at their limit, and were only then found not to be owed."""
+    excused = duties.exclude(state__in=(Duty.State.OPEN, Duty.State.FILED)).exclude(due_at=None)
+    closings = entries_about(excused).filter(action=STATE_CHANGED.name).reverse()
+    closed_at = dict(closings.values_list("object_id", "at"))
+    return sum(closed_at.get(str(pk), at) > at for pk, at in excused.values_list("pk", "due_at") if at)
 
 
 def _triage(selection: Selection) -> Chart:
@@ -84,20 +97,26 @@ def _triage(selection: Selection) -> Chart:
 def _notifying(duties: Iterable[Duty]) -> Chart:
     owed = [one for one in duties if one.is_to_authority and not one.is_follow_up]
     spans = [one.filed_at - one.starts_at for one in owed if one.filed_at]
-    bars = [*_spread(spans, (24, 48, 72)), Bar(_("Not yet notified"), len(owed) - len(spans))]
+    overdue = sum(one.is_open and one.is_late for one in owed)
+    waiting = [
+        Bar(_("Open, overdue"), overdue, is_bad=True),
+        Bar(_("Open, in time"), len(owed) - len(spans) - overdue),
+    ]
+    bars = [*_spread(spans, (24, 48, 72)), *waiting]
     method = _("From awareness to the first notification of each supervisory authority.")
     return Chart(_("Time to notify"), f"{method} {_median(spans)}", bars)
 
 
-def _deadlines(duties: Iterable[Duty]) -> Chart:
+def _deadlines(duties: Iterable[Duty], excused_late: int) -> Chart:
     found = Counter((one.is_open, one.is_late) for one in duties if one.due_at)
     bars = [
         Bar(_("Met"), found[False, False]),
         Bar(_("Done late"), found[False, True], is_bad=True),
+        Bar(_("Excused late"), excused_late, is_bad=True),
         Bar(_("Open, overdue"), found[True, True], is_bad=True),
         Bar(_("Open, in time"), found[True, False]),
     ]
-    method = _("Duties with a fixed limit, to any recipient.")
+    method = _("Duties with a fixed limit, to any recipient, unless they were excused in time.")
     if unlimited := sum(not one.due_at for one in duties):
         method += " " + _("Not counted, as they have none: %d.") % unlimited
     return Chart(_("Deadlines met"), method, bars)

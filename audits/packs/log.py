@@ -10,11 +10,10 @@ from django.utils.translation import gettext as _
 from audits.packs.items import Item, Section, Withheld, listed, made
 from audits.packs.selection import Selection
 from audits.packs.signing import CHAIN, CHECKPOINT
-from core.audit import chain
 from core.audit.checkpoint import Checkpoint
 from core.audit.readable import as_listing
 from core.audit.verify import stored_entries
-from core.models import AuditEntry
+from core.models import AuditDetails, AuditEntry
 from incidents.models import Incident
 from notices.models import Notice
 
@@ -27,11 +26,13 @@ def log(selection: Selection) -> Section:
 
     def links() -> Iterator[bytes]:
         shown = set(entries.values_list("sequence", flat=True))
+        # An erasure's details are needed to check those that it changed.
+        erasures = dict(AuditDetails.objects.exclude(erased_by=None).values_list("pk", "erased_by"))
         for entry in stored_entries(sequence__range=(first, head.sequence)):
-            # An erasure's details are needed to check those that it changed.
-            is_shown = entry.link.sequence in shown or entry.link.action == chain.ERASED
+            if (is_shown := entry.link.sequence in shown) and entry.link.sequence in erasures:
+                shown.add(erasures[entry.link.sequence])
             line = entry.as_json() | ({} if is_shown else {"salt": None, "details": None})
-            yield json.dumps(line).encode() + b"\n"
+            yield json.dumps(line, default=repr).encode() + b"\n"
 
     items = [
         listed("log.csv", _("Who did what, with the values before and after"), partial(as_listing, entries)),

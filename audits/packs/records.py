@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-from django.db.models import Q
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
@@ -18,11 +17,7 @@ from reviews.models import FlowException, TransferAssessment
 from vendors.entries import entries_of
 from vendors.models import (
     Attachment,
-    Certificate,
-    ContractDocument,
-    Evidence,
     Questionnaire,
-    SubprocessorList,
 )
 
 Records = Iterator[dict[str, object]]
@@ -85,16 +80,7 @@ def reviews(selection: Selection) -> Section:
 
 
 def evidence(selection: Selection) -> Section:
-    providers, owners = selection.providers, dict[int, str]()
-    for model, provider in (
-        (ContractDocument, "contract__provider"),
-        (Certificate, "provider"),
-        (Evidence, "questionnaire__provider"),
-        (SubprocessorList, "provider"),
-        (TransferAssessment, "provider"),
-    ):
-        found = model._default_manager.filter(Q((f"{provider}__in", providers)))
-        owners |= dict(found.values_list("attachment", f"{provider}__name"))
+    owners = selection.attachments
     attachments = [
         one for one in Attachment.objects.filter(added_at__lte=selection.span[1]) if one.pk in owners
     ]

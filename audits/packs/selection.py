@@ -14,11 +14,20 @@ from core.errors import Refused
 from core.models import AuditEntry, AuditHead, LegalEntity
 from core.times import show_day
 from incidents.models import ExposureCopy, Incident
+from notices.actions.triage import FILED
 from notices.exposure.result import Verdict
-from notices.models import Notice
+from notices.models import Notice, Source
 from register.models import FlowPeriod
-from reviews.models import Decision
-from vendors.models import Provider
+from reviews.models import Decision, TransferAssessment
+from vendors.models import (
+    Attachment,
+    Certificate,
+    ContractDocument,
+    Evidence,
+    Provider,
+    SubprocessorLink,
+    SubprocessorList,
+)
 
 
 @dataclass(frozen=True)
@@ -119,14 +128,42 @@ class Selection:
 
     @cached_property
     def notices(self) -> QuerySet[Notice]:
-        """Those that came, were decided or still wait, and those behind its incidents."""
-        which = Q(exposure_copies__incident__in=self.incidents)
+        """Those that were undecided at any time in the period, and those behind its incidents."""
+        (start, end), which = self.span, Q(exposure_copies__incident__in=self.incidents)
         if not self.incident:
-            current = Q(received_at__gte=self.span[0]) | Q(decisions__decided_at__range=self.span)
-            current = (current | Q(status__in=Notice.OPEN)) & Q(received_at__lte=self.span[1])
-            which |= current & Q(provider__in=self.providers) if self.provider else current
+            filings = AuditEntry.objects.filter(action=FILED.name, at__gte=start).values_list(
+                "object_id", flat=True
+            )
+            decided_later = Q(decisions__decided_at__gte=start) | Q(pk__in=[int(pk) for pk in filings])
+            current = (Q(received_at__gte=start) | Q(status__in=Notice.OPEN) | decided_later) & Q(
+                received_at__lte=end
+            )
+            which |= current & Q(provider__in=self._with_subprocessors()) if self.provider else current
         chosen = Notice.objects.filter(which, is_drill=False)
         return Notice.objects.filter(pk__in=chosen.values("pk")).order_by("pk")
+
+    def _with_subprocessors(self) -> set[int]:
+        found, links = set(self.providers.values_list("pk", flat=True)), SubprocessorLink.objects.all()
+        while more := set(links.filter(provider__in=found).values_list("subprocessor", flat=True)) - found:
+            found |= more
+        return found
+
+    @cached_property
+    def attachments(self) -> dict[int, str]:
+        """The name of the provider that each of the vendors' files belongs to."""
+        owners: dict[int, str] = {}
+        for model, provider in (
+            (ContractDocument, "contract__provider"),
+            (Certificate, "provider"),
+            (Evidence, "questionnaire__provider"),
+            (SubprocessorList, "provider"),
+            (TransferAssessment, "provider"),
+        ):
+            found = model._default_manager.filter(Q((f"{provider}__in", self.providers))).exclude(
+                attachment=None
+            )
+            owners |= dict(found.values_list("attachment", f"{provider}__name"))
+        return owners
 
     @property
     def periods(self) -> Q:
@@ -142,12 +179,15 @@ class Selection:
         entries = AuditEntry.objects.filter(at__range=self.span)
         if not self.is_narrowed:
             return entries
-        subjects: list[QuerySet[Any]] = [
-            self.incidents,
-            self.notices,
-            *([self.providers] * bool(self.provider)),
-        ]
-        return entries.filter(about(*with_their_parts(*subjects)))
+        subjects = with_their_parts(self.incidents, self.notices)
+        if self.provider:
+            sources = Source.objects.filter(providers__in=self.providers)
+            subjects += [
+                *with_their_parts(self.providers),
+                sources,
+                Attachment.objects.filter(pk__in=self.attachments),
+            ]
+        return entries.filter(about(*subjects))
 
     @cached_property
     def entries(self) -> QuerySet[AuditEntry]:

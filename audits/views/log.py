@@ -105,21 +105,31 @@ class Erase(ActionPage[ErasureForm]):
         "first. The log still verifies afterwards, and shows that you did this."
     )
 
+    @property
+    def sparing(self) -> list[str]:
+        return sorted(self.request.POST.getlist("spare"))
+
     def form_valid(self, form: ErasureForm) -> HttpResponse:
         try:
             typed = terms.typed(form.cleaned_data["terms"])
-            seen = keys.fingerprint("\n".join(typed))
+            seen = keys.fingerprint("\n".join([*typed, *self.sparing]))
             if self.request.POST.get("confirm") == seen:
                 return super().form_valid(form)
-            found = plan.make(typed)
+            found = plan.make(typed, sparing=self.sparing)
         except Refused as refusal:
             form.refuse(refusal)
             return self.form_invalid(form)
+        try:
+            plan.require_idle(found.records)
+        except Refused as refusal:
+            # With the preview, in which a namesake's record can be left out.
+            form.refuse(refusal)
         shown = {"plan": found, "kept": list(found.kept()), "seen": seen}
         return self.render_to_response(self.get_context_data(form=form, **shown))
 
     def perform(self, form: ErasureForm) -> None:
-        done = erase(form.cleaned_data["terms"], reference=form.cleaned_data["reference"], actor=self.user)
+        values = form.cleaned_data
+        done = erase(values["terms"], reference=values["reference"], sparing=self.sparing, actor=self.user)
         counts = {"entries": len(done.texts), "records": len(done.records)}
         self.done_message = _("Erased. Log entries changed: %(entries)d. Records: %(records)d.") % counts
 

@@ -1,9 +1,10 @@
 """Signed links, which stand in for a sign-in where a person has none yet."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
-from django.contrib.auth.tokens import default_token_generator
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core import signing
 from django.urls import reverse
 
@@ -11,6 +12,12 @@ from core.models import User
 
 SETUP_LIFETIME = timedelta(days=1)
 ALERT_LIFETIME = timedelta(days=30)
+
+
+class _PasswordTokens(PasswordResetTokenGenerator):
+    def _make_hash_value(self, user: Any, timestamp: int) -> str:
+        # Any change to the account ends a link, so switching it off and on again revives none.
+        return f"{super()._make_hash_value(user, timestamp)}:{user.version}"
 
 
 def setup_link() -> str:
@@ -28,12 +35,12 @@ def is_setup_token(token: str) -> bool:
 
 def password_link(person: User) -> str:
     """It works once, for three days."""
-    token = default_token_generator.make_token(person)
+    token = _PasswordTokens().make_token(person)
     return settings.BASE_URL + reverse("choose_password", args=[person.pk, token])
 
 
 def is_password_token(person: User, token: str) -> bool:
-    return bool(default_token_generator.check_token(person, token))
+    return bool(_PasswordTokens().check_token(person, token))
 
 
 def alert_link(person: User) -> str:

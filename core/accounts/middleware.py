@@ -16,9 +16,10 @@ def keep_the_rules(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         if isinstance(request.user, User) and idle.has_lapsed(request):
             logout(request)
-            messages.info(
-                request, _("You were signed out after a while without activity."), fail_silently=True
-            )
+            words = _("You were signed out after a while without activity.")
+            if request.method == "POST":
+                words += " " + _("What you sent was not saved. Sign in, then go back to find what you typed.")
+            messages.info(request, words, fail_silently=True)
         if not isinstance(request.user, User):
             return get_response(request)
         if factors.is_lacking(request.user) and not _leads_to_a_factor(request.path):

@@ -1,6 +1,7 @@
 from functools import cached_property
 from typing import Any
 
+from allauth.account.adapter import get_adapter
 from allauth.account.utils import perform_login
 from allauth.core import ratelimit
 from django.conf import settings
@@ -31,6 +32,7 @@ class ChoosePassword(PersonalLinkPage[PasswordForm]):
     def form_valid(self, form: PasswordForm) -> HttpResponse:
         people.set_password(self.person, form.cleaned_data["password"], actor=self.person)
         messages.success(self.request, _("Your password is set."))
+        get_adapter()._delete_login_attempts_cached_email(self.request, email=self.person.email)
         # Through allauth, which still asks for the second factor: a mailbox alone opens nothing.
         response: HttpResponse = perform_login(self.request, self.person)
         return response

@@ -1,4 +1,5 @@
 import secrets
+from collections.abc import Collection
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -19,12 +20,12 @@ from core.models.base import Editable
 ERASED = Event(chain.ERASED, _("erased a person's details, on the request"))
 
 
-def erase(typed: str, *, reference: str, actor: Actor) -> planning.Plan:
+def erase(typed: str, *, reference: str, sparing: Collection[str] = (), actor: Actor) -> planning.Plan:
     """Take a person out of the log and of the records that describe them. It cannot be undone."""
     require(actor, Permission.DECIDE)
     # Otherwise the erasure would vouch for details that had been tampered with.
     sound_to = verify().sequence
-    plan = planning.make(terms.typed(typed))
+    plan = planning.make(terms.typed(typed), sparing=sparing)
     if plan.terms.are_in(reference):
         raise Refused(_("This stays in the log, so it must not name the person."), field="reference")
     with acting(actor, Permission.DECIDE) as log:
@@ -42,11 +43,13 @@ def erase(typed: str, *, reference: str, actor: Actor) -> planning.Plan:
 
 
 def _blank(record: models.Model) -> None:
+    """A blank is unknown, so whatever needs these details will ask for them."""
+    if getattr(record, "IS_THE_PERSON", False):
+        record.delete()
+        return
     record.refresh_from_db()
     for name in planning.personal_fields(type(record)):
-        if getattr(record, name):
-            is_address = isinstance(record._meta.get_field(name), models.EmailField)
-            setattr(record, name, "" if is_address else terms.MARK)
+        setattr(record, name, "")
     if isinstance(record, User):
         record.name, record.email = _("Former colleague %d") % record.pk, f"{record.pk}@erased.invalid"
         record.set_unusable_password()

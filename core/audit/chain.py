@@ -30,10 +30,12 @@ class Link(NamedTuple):
 
     @property
     def at_as_text(self) -> str:
-        return self.at.astimezone(UTC).isoformat(timespec="microseconds")
+        """SQLite lets anything be written in the place of a time."""
+        is_a_time = isinstance(self.at, datetime)
+        return self.at.astimezone(UTC).isoformat(timespec="microseconds") if is_a_time else repr(self.at)
 
     def digest(self) -> str:
-        return _sha256(canonical([self.format, self.sequence, self.at_as_text, *self[3:]]))
+        return _sha256(canonical([self.format, self.sequence, self.at_as_text, *self[3:]], plain=repr))
 
 
 class StoredEntry(NamedTuple):
@@ -69,7 +71,7 @@ def canonical(value: object, plain: Callable[[object], object] | None = None) ->
 
 
 def hash_details(salt: str, text: str) -> str:
-    return _sha256(salt + text)
+    return _sha256(f"{salt}{text}")
 
 
 def head_statement(sequence: int, head_hash: str) -> str:

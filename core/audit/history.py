@@ -45,8 +45,15 @@ def with_their_parts(*subjects: QuerySet[Any]) -> list[QuerySet[Any]]:
 
 
 def details_of(entry: AuditEntry) -> dict[str, Any]:
-    details: dict[str, Any] = json.loads(entry.details.text) if hasattr(entry, "details") else {}
-    return details
+    """Empty if they were tampered with past reading. The rest of the log is needed most just then."""
+    try:
+        details = json.loads(entry.details.text)
+    except (AttributeError, ValueError):
+        return {}
+    is_sound = isinstance(details, dict) and all(
+        isinstance(details.get(key) or {}, dict) for key in ("before", "after")
+    )
+    return details if is_sound else {}
 
 
 def rewind(records: Iterable[models.Model], moment: datetime) -> None:

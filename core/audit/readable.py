@@ -101,7 +101,7 @@ def as_listing(entries: QuerySet[AuditEntry]) -> Listing:
             changes = differences_in(entry)
         return [
             entry.sequence,
-            entry.at.astimezone(zone).isoformat(timespec="seconds"),
+            entry.at and entry.at.astimezone(zone).isoformat(timespec="seconds"),
             f"{doing(entry)} “{details_of(entry).get('object', '')}”",
             "\n".join(f"{one.name}: {one.before}" for one in changes if one.before),
             "\n".join(f"{one.name}: {one.after or _('blank')}" for one in changes),

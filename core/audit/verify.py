@@ -1,11 +1,14 @@
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from typing import Any, NamedTuple
+
+from django.db import DataError
 
 from core.audit import chain, witness
 from core.audit.checkpoint import Checkpoint
 from core.audit.log import FOUND_FORGED, FOUND_UNSIGNED, our_key
 from core.errors import Refused
-from core.models import AuditEntry, AuditHead, KeySet
+from core.models import AuditDetails, AuditEntry, AuditHead, KeySet
 
 
 class Verified(NamedTuple):
@@ -26,18 +29,27 @@ def verify(given: Sequence[Checkpoint] = ()) -> Verified:
     if head is None:
         raise Refused("The head of the audit chain was removed.")
     vouched = chain.vouched_for(stored_entries(action=chain.ERASED))
-    entries = stored_entries(sequence__lte=head.newest or 0)
-    if found := chain.first_break(entries, head_sequence=head.sequence, head_hash=head.hash, vouched=vouched):
-        raise Refused(found)
+    with closing(stored_entries(sequence__lte=head.newest or 0)) as entries:
+        found = chain.first_break(entries, head_sequence=head.sequence, head_hash=head.hash, vouched=vouched)
+    if found:
+        # Details that an erasure changed look wrong once that erasure has been cut off.
+        is_cut = AuditDetails.objects.filter(pk=found.sequence, erased_by__gt=head.newest or 0).exists()
+        raise Refused(chain.Break(head.newest + 1, "was removed, with all after it") if is_cut else found)
     _check_against(checkpoints, head)
     return Verified(head.sequence, head.hash, len(checkpoints), len(vouched), _check_signatures(head))
 
 
-def stored_entries(**which: object) -> Iterator[chain.StoredEntry]:
+def stored_entries(**which: object) -> Generator[chain.StoredEntry]:
     columns = (*chain.Link._fields, "hash", "details__salt", "details__text")
     rows = AuditEntry.objects.filter(**which).order_by("sequence").values_list(*columns)
-    for *link, entry_hash, salt, text in rows.iterator(chunk_size=2000):
-        yield chain.StoredEntry(chain.Link(*link), entry_hash, salt, text)
+    link: list[Any] = [0, 0]
+    try:
+        for *link, entry_hash, salt, text in rows.iterator(chunk_size=2000):
+            yield chain.StoredEntry(chain.Link(*link), entry_hash, salt, text)
+    except (ValueError, DataError):
+        raise Refused(
+            f"Audit entry {link[1] + 1}, or one soon after, was changed and cannot be read."
+        ) from None
 
 
 def _check_against(checkpoints: Sequence[Checkpoint], head: AuditHead) -> None:

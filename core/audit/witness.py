@@ -4,6 +4,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
+from core import files
 from core.audit import checkpoint
 from core.audit.checkpoint import Checkpoint
 from core.audit.log import our_key
@@ -58,10 +59,7 @@ def set_aside() -> list[Checkpoint]:
 
 
 def _names() -> list[str]:
-    try:
-        return sorted(name for name in default_storage.listdir(FOLDER)[1] if name.endswith(".txt"))
-    except FileNotFoundError:
-        return []
+    return [path.removeprefix(f"{FOLDER}/") for path in files.listed(FOLDER, ending=".txt")]
 
 
 def _read(name: str) -> Checkpoint | None:

@@ -129,4 +129,5 @@ def _take_over(unlocked: dict[str, str]) -> list[str]:
         )
     holding.record_restore(faults=warnings)
     hooks.migrated.run()
+    witness.keep()
     return warnings

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -37,6 +37,8 @@ class Plan:
     """Those that describe the person, in the fields that their model names as `PERSONAL`."""
     own_terms: dict[tuple[str, str], Terms]
     """By record: all that it ever said of the person, which is erased from the entries about it."""
+    spared: list[models.Model]
+    """Those that match, and that a person says are a namesake's. The entries about them stay too."""
     scanned_to: int = 0
     texts: dict[int, str] = field(default_factory=dict)
     examples: Counter[str] = field(default_factory=Counter)
@@ -46,8 +48,14 @@ class Plan:
         return [record for record in self.records if isinstance(record, User)]
 
     @property
-    def kinds_of_record(self) -> list[tuple[str, int]]:
-        return list(Counter(str(one._meta.verbose_name).capitalize() for one in self.records).items())
+    def choices(self) -> list[tuple[str, str, bool]]:
+        """Each record that could be a namesake's: its key, what it is, and whether it is spared."""
+        found = (one for one in (*self.records, *self.spared) if not isinstance(one, Letter | Message))
+        return sorted((":".join(key_of(one)), _described(one), one in self.spared) for one in found)
+
+    @property
+    def mail_count(self) -> int:
+        return sum(isinstance(one, Letter | Message) for one in self.records)
 
     @property
     def some_examples(self) -> list[str]:
@@ -68,10 +76,13 @@ class Plan:
             ("token", str(pk))
             for pk in Token.objects.filter(person__in=self.accounts).values_list("pk", flat=True)
         }
+        spared = set(map(key_of, self.spared))
         columns = ("entry__actor_kind", "entry__actor_id", "entry__object_type", "entry__object_id")
         rows = AuditDetails.objects.filter(pk__gt=self.scanned_to).order_by("pk")
         for sequence, text, *keys in rows.values_list("pk", "text", *columns).iterator(BATCH):
             self.scanned_to, details = sequence, json.loads(text)
+            if (keys[2], keys[3]) in spared:
+                continue
             erased = self.terms.removed_from(details)
             if own := self.own_terms.get((keys[2], keys[3])):
                 erased = own.removed_from(erased)
@@ -87,20 +98,25 @@ class Plan:
         for model in apps.get_models():
             names = [one.name for one in model._meta.fields if _is_free_text(one)]
             if names and not model._meta.label_lower.startswith(_NOT_RECORDS):
-                rows = model._base_manager.values_list(*names).iterator(100)
+                erased = {one.pk for one in self.records if type(one) is model}
+                shared = [name for name in names if name not in personal_fields(model)]
+                records = model._base_manager.values("pk", *names).iterator(100)
+                rows = ([row[name] for name in (shared if row["pk"] in erased else names)] for row in records)
                 if examples := list(filter(None, map(self.terms.example_in, rows))):
                     yield Kept(str(model._meta.verbose_name).capitalize(), len(examples), examples[0])
 
 
-def make(typed: Sequence[str]) -> Plan:
-    terms = Terms(typed)
+def make(typed: Sequence[str], *, sparing: Collection[str] = ()) -> Plan:
+    def matching(terms: Terms, *, are_spared: bool = False) -> list[models.Model]:
+        return [one for one in _records(terms) if (":".join(key_of(one)) in sparing) == are_spared]
+
     # An address is one person's, and so are the names that an account has had.
-    own = _values_of(_records(terms))
+    own = _values_of(matching(Terms(typed)))
     sure = (one for (label, _pk), found in own.items() for one in found if _is_theirs(label, one))
-    terms = Terms([*typed, *sure])
-    records = _records(terms)
-    require_idle(records)
-    plan = Plan(terms, records, {key: Terms(values) for key, values in _values_of(records).items()})
+    terms = Terms([*typed, *sorted(sure)])
+    records = matching(terms)
+    own_terms = {key: Terms(values) for key, values in _values_of(records).items()}
+    plan = Plan(terms, records, own_terms, matching(terms, are_spared=True) if sparing else [])
     plan.scan_the_log()
     return plan
 
@@ -117,6 +133,19 @@ def require_idle(records: Sequence[models.Model]) -> None:
         raise Refused(message % letter.address, field="terms")
 
 
+def key_of(record: models.Model) -> tuple[str, str]:
+    return record._meta.label_lower, str(record.pk)
+
+
+def _described(record: models.Model) -> str:
+    kind, details = (
+        str(record._meta.verbose_name),
+        (getattr(record, name) for name in personal_fields(type(record))),
+    )
+    place = getattr(record, "customer", None) or ("" if isinstance(record, User) else record)
+    return f"{kind.capitalize()}{f' ({place})' if place else ''}: {' · '.join(filter(None, details))}"
+
+
 def personal_fields(model: type[models.Model]) -> tuple[str, ...]:
     return tuple(getattr(model, "PERSONAL", ()))
 
@@ -131,8 +160,9 @@ def _records(terms: Terms) -> list[models.Model]:
 
 
 def _is_named(terms: Terms, value: str) -> bool:
-    """Ann is not Ann Lee."""
-    return bool(value != MARK and terms.removed_from(value) == MARK)
+    """Ann is not Ann Lee, but Ann Lee is “Ann Lee, security lead”."""
+    is_whole = value != MARK and terms.removed_from(value) == MARK
+    return is_whole or terms.without_lone_words.are_in(value)
 
 
 def _values_of(records: Sequence[models.Model]) -> dict[tuple[str, str], set[str]]:
@@ -144,7 +174,7 @@ def _values_of(records: Sequence[models.Model]) -> dict[tuple[str, str], set[str
             versions += filter(None, map(details_of(entry).get, ("before", "after")))
         # In any other record, an earlier name may be that of the person who had the job before.
         values = versions if isinstance(record, User) else versions[:1]
-        found[model._meta.label_lower, str(record.pk)] |= {
+        found[key_of(record)] |= {
             value for one in values for name in (*names, "ip_address") if (value := one.get(name))
         } - {MARK}
     return found
@@ -158,4 +188,4 @@ def _is_theirs(label: str, value: str) -> bool:
 
 def _is_free_text(one: "models.Field[Any, Any]") -> bool:
     is_text = isinstance(one, models.CharField | models.TextField | models.JSONField)
-    return is_text and not isinstance(one, DerivedKey) and one.name not in personal_fields(one.model)
+    return is_text and not isinstance(one, DerivedKey)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 from core.errors import Refused
@@ -12,7 +13,7 @@ MOST = 20
 SHORTEST = 3
 _CONTEXT = 40
 # Chinese and Japanese put no space around a name.
-_LETTER = r"[^\W\u2e80-\u9fff]"
+_LETTER = r"[^\W_\u2e80-\u9fff]"
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}(-[0-9]{2})?")
 
 
@@ -25,6 +26,10 @@ class Terms:
         self._pattern = re.compile(
             rf"(?<!{_LETTER})(?<!@)(?<!{_LETTER}\.)(?:{choices})(?!{_LETTER}|@|[.-]\w+@)"
         )
+
+    @cached_property
+    def without_lone_words(self) -> "Terms":
+        return Terms(term for term in self.terms if " " in term or "@" in term)
 
     def are_in(self, value: object) -> bool:
         return self.example_in(value) is not None
@@ -62,5 +67,6 @@ def typed(text: str) -> list[str]:
 
 
 def _pattern(term: str) -> str:
-    words = r"\s+".join(map(re.escape, term.split()))
+    # File names join words in other ways.
+    words = r"[\s_.-]+".join(map(re.escape, term.split()))
     return f"(?i:{words})" if " " in term or "@" in term else words

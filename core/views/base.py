@@ -1,6 +1,7 @@
 """What every page builds on."""
 
 from typing import Any, ClassVar, Generic, TypeVar
+from urllib.parse import unquote_plus
 
 from django.contrib import messages
 from django.db.models import Model
@@ -20,6 +21,7 @@ from core.forms import Form
 from core.models import User
 from core.pdf import Document
 from core.tabular import writer
+from core.text import clean
 
 FormT = TypeVar("FormT", bound=Form)
 
@@ -50,7 +52,9 @@ class Guarded(View):
 
     def log_download(self, name: str, *, about: Model | None = None) -> None:
         event = downloads.EXPORTED if "export" in self.request.GET else downloads.DOWNLOADED
-        downloads.record(event, name, origin=self.request.get_full_path(), about=about, actor=self.user)
+        # As it was typed, so that a name that was searched for can be read, and erased.
+        origin = clean(unquote_plus(self.request.get_full_path()))
+        downloads.record(event, name, origin=origin, about=about, actor=self.user)
 
 
 class Page(Guarded, TemplateView):

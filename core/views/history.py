@@ -48,6 +48,9 @@ class History(EntriesPage):
     def load(self) -> None:
         self.record = get_object_or_404(self.model, pk=self.kwargs["pk"])
 
+    def log_download(self, name: str, *, about: Model | None = None) -> None:
+        super().log_download(name, about=self.record)
+
     def subjects(self, record: Any) -> list[QuerySet[Any]]:
         """The other records whose entries belong to this one's history."""
         return []

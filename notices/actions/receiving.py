@@ -13,6 +13,7 @@ from core.audit.log import Event, Log, acting
 from core.models.base import URL_LENGTH
 from core.outbound import web
 from core.tabular.cells import known
+from core.text import distinct
 from notices import hooks
 from notices.actions.inbox import follow_reading, return_to_inbox, settle
 from notices.actions.reading import check_receipt, correct_receipt
@@ -173,6 +174,12 @@ class _Keeper:
         if not (is_told and is_same) or reading.is_confirmed or reading.provider_id == provider_id:
             return False
         self._stay_security(notice)
+        # Nobody has yet said that the earlier one was wrong, so its flows stay possible.
+        scope = self.proposal.scope
+        others = distinct(
+            [*scope.other_providers, *reading.other_providers, *filter(None, [str(reading.provider or "")])]
+        )
+        self.proposal = replace(self.proposal, scope=replace(scope, other_providers=tuple(others)))
         self._propose(log, notice)
         log.announce(hooks.exposure_may_have_changed)
         return True

@@ -1,5 +1,6 @@
 from functools import cached_property
 
+from django.db.models import Model
 from django.shortcuts import get_object_or_404
 
 from core.views.base import Guarded
@@ -9,6 +10,9 @@ from notices.models import Notice
 class OnNotice(Guarded):
     def load(self) -> None:
         self.subject = str(self.notice)
+
+    def log_download(self, name: str, *, about: Model | None = None) -> None:
+        super().log_download(name, about=self.notice)
 
     @cached_property
     def notice(self) -> Notice:

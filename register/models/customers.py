@@ -116,6 +116,7 @@ class Contact(CustomerPart):
     search_text = DerivedKey(method="derive_search_text")
 
     PERSONAL = ("name", "email", "phone")
+    IS_THE_PERSON = True
 
     def __str__(self) -> str:
         return " · ".join(filter(None, (self.name, self.position, self.email, self.phone)))

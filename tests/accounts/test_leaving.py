@@ -1,5 +1,6 @@
 import pytest
 
+from core.accounts import links
 from core.actions import organisation, people
 from core.actions.organisation import Appointment
 from core.actions.tokens import find_token, make_token
@@ -21,9 +22,12 @@ def holders():
 def test_their_tokens_and_sessions_end_and_stay_ended(lead, contributor):
     secret = make_token(name="CI", scopes=["register:read"], days=30, actor=contributor)
     visitor, _ = sign_in(contributor)
+    contributor.refresh_from_db()
+    link = links.password_link(contributor)
+    assert visitor.get(link).status_code == 200
     for is_active in (False, True):
         people.change_person(contributor, {"is_active": is_active}, actor=lead)
-    assert (find_token(secret), is_in(visitor)) == (None, False)
+    assert (find_token(secret), is_in(visitor), visitor.get(link).status_code) == (None, False, 404)
 
 
 def test_a_successor_takes_on_all_that_their_roles_allow(lead, contributor, add_person, mail):

@@ -9,12 +9,11 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from api.urls import router
-from core.actions import people
+from core.actions import downloads, people
 from core.audit.history import details_of
 from core.models import AuditDetails, AuditEntry, Role, Token
 from tests.api.conftest import Program
 from tests.api.records import one_of_everything
-from tests.helpers import body
 
 ADMIN, LEAD, CONTRIBUTOR, AUDITOR = Role
 AREAS = {
@@ -32,6 +31,7 @@ RULES = {
     + " ".join(f"{resource}.list {resource}.retrieve" for resource in AREA_OF),
     (ADMIN, LEAD, CONTRIBUTOR): """
         features.create features.partial_update periods.create periods.correct periods.withdraw
+        periods.change
         proposals.create customers.create customers.partial_update contacts.create contacts.partial_update
         contacts.destroy feature-uses.create feature-uses.partial_update feature-uses.destroy
         notice-terms.create notice-terms.partial_update notice-terms.destroy providers.create
@@ -107,7 +107,7 @@ def test_a_contributor_sees_no_trace_of_an_incident_that_they_were_not_added_to(
     for resource in ("incidents", "duties", "reports"):
         assert program("get", f"{resource}/")["count"] == 0
         program("get", f"{resource}/{api.all(f'{resource}/')[0]['id']}/", 404)
-    program("post", "incidents/", 403, notice=api.all("notices/", status="incident")[0]["id"])
+    program("post", "incidents/", 403, notice_id=api.all("notices/", status="incident")[0]["id"])
 
 
 def test_a_token_is_shown_once_stored_hashed_and_ends(clock, lead, contributor, browser_of):
@@ -143,16 +143,15 @@ def test_the_log_names_the_person_and_the_token(api):
     assert details_of(entry)["actor"] == "Lead, by the token “CI”,"
 
 
-def test_a_read_sends_its_whole_answer_before_it_writes_or_locks_anything(api, paths):
+def test_a_read_neither_writes_nor_locks_and_a_download_is_logged_afterwards(api, paths):
     for name, method, path in paths:
         if method == "get":
             with CaptureQueriesContext(connection) as queries:
-                response = api.send(method, path)
-                if response.streaming:
-                    assert len(next(response.streaming_content)) == int(response["Content-Length"])
+                assert api.send(method, path).status_code == 200
             statements = [query["sql"] for query in queries]
             assert all(one.startswith("SELECT") and "FOR UPDATE" not in one for one in statements), name
-            body(response)
+    for _ in range(2):
+        downloads.record_those_waiting()
     assert AuditEntry.objects.filter(action="file.downloaded", actor_kind="token").count() == 2
 
 

@@ -29,26 +29,27 @@ def test_a_notice_goes_from_submission_to_a_filed_report(api, clock):
         "Spam": ("ruled_out", "ruled_out"),
     }
 
-    incident = api("post", "incidents/", 201, notice=arrival["notice"]["id"])
+    incident = api("post", "incidents/", 201, notice_id=arrival["notice"]["id"])
     path = f"incidents/{incident['id']}/"
-    assert api("post", "incidents/", 201, notice=arrival["notice"]["id"])["id"] == incident["id"]
+    assert api("post", "incidents/", 200, notice_id=arrival["notice"]["id"])["id"] == incident["id"]
     assert len(api("get", f"{path}exposure/")["copies"][0]["exposure"]["lines"]) == 3
     api("post", f"{path}confirm-awareness/", aware_at="2026-03-06T09:00:00Z", reason="Their mail")
-    (duty,) = api.all("duties/", incident=incident["id"], recipient="authority")
+    (duty,) = api.all("duties/", incident_id=incident["id"], recipient="authority")
     assert (duty["due_at"], duty["provisional"]) == ("2026-03-09T09:00:00+00:00", False)
     assert "open" in api("post", f"{path}close/", 400, reason="Done")["detail"]
 
     stale = api("get", f"duties/{duty['id']}/draft/")["fingerprint"]
     assert api("patch", path, measures="Keys rotated")["title"] == incident["title"]
-    api("post", "reports/", 409, duty=duty["id"], draft_seen=stale)
+    api("post", "reports/", 409, duty_id=duty["id"], draft_seen=stale)
     seen = api("get", f"duties/{duty['id']}/draft/")["fingerprint"]
-    report = api("post", "reports/", 201, duty=duty["id"], draft_seen=seen)
+    report = api("post", "reports/", 201, duty_id=duty["id"], draft_seen=seen)
+    assert api("post", "reports/", 200, duty_id=duty["id"], draft_seen=seen)["id"] == report["id"]
     document = body(api.send("get", f"reports/{report['id']}/document/"))
     assert hashlib.sha256(document).hexdigest() == report["sha256"]
     assert b"Keys rotated" in document
 
     filed = api("post", f"duties/{duty['id']}/file/", filed_at="2026-03-06T17:00:00Z", method="Web form")
-    assert (filed["state"], filed["filed_report"]) == ("filed", report["id"])
+    assert (filed["state"], filed["filed_report_id"]) == ("filed", report["id"])
     assert [one["follow_up"] for one in api.all("duties/", state="open", recipient="authority")] == [True]
 
 
@@ -88,7 +89,7 @@ def test_an_incident_opens_with_a_title_and_can_be_dismissed_and_reopened(api):
     assert {one["role"] for one in incident["data_sets"]} == {"controller", "processor"}
     assert api("patch", path, began="2026-03-01", kinds=["confidentiality"])["began"] == "2026-03-01"
     api("post", f"{path}not-a-breach/", 409, reason="Found", scope_seen="0:0:0")
-    api("post", f"{path}not-a-breach/", reason="Found", scope_seen=api("get", path)["scope_mark"])
+    api("post", f"{path}not-a-breach/", reason="Found", scope_seen=api("get", path)["fingerprint"])
     assert not api.all("duties/", state="open")
     if not api("get", path)["closed_at"]:
         api("post", f"{path}close/", reason="Done")
@@ -111,12 +112,56 @@ def test_a_period_is_recorded_changed_corrected_and_withdrawn(api):
     assert api("post", "periods/", 400, feature_id=feature, **FLOW | {"ends_on": "2025-01-01"})["detail"]
 
     (ended,) = api("post", f"periods/{first['id']}/correct/", ends_on="2026-02-01")["periods"]
-    assert ended.items() >= (FLOW | facts | {"ends_on": "2026-02-01", "replaces": first["id"]}).items()
+    assert ended.items() >= (FLOW | facts | {"ends_on": "2026-02-01", "replaces_id": first["id"]}).items()
     assert api("get", f"periods/{first['id']}/")["superseded_at"]
     api("post", f"periods/{first['id']}/correct/", 409, role="controller")
     assert [len(api.all("periods/", running_on=day)) for day in ("2026-02-01", "2026-02-02")] == [1, 0]
     api("post", f"periods/{ended['id']}/withdraw/", reason="It never ran")
     assert not FlowPeriod.objects.believed().exists()
+
+
+def test_a_change_carries_on_what_it_leaves_out(api):
+    load(REGISTER[1])
+    before = api.all("periods/")[0]
+    api("post", f"periods/{before['id']}/change/", starts_on="2026-03-01", model="wren-3", stops=True)
+    after = {one["model"]: (one["ends_on"], one["categories"], one["role"]) for one in api.all("periods/")}
+    kept = (before["categories"], "controller")
+    assert after == {"wren-2.1": ("2026-02-28", *kept), "wren-3": (None, *kept)}
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        {"data_fields": [{"category": "Name", "field": "concat(first,last)"}]},
+        {"data_fields": [{"category": "", "field": "meta: x"}]},
+        {"categories": ["Name, Health data"]},
+    ],
+)
+def test_what_would_be_stored_as_something_else_is_refused(api, facts):
+    feature = api("post", "features/", 201, name="Drafts")["id"]
+    assert api("post", "periods/", 400, feature_id=feature, **FLOW, **facts)["errors"].keys() == facts.keys()
+
+
+def test_seconds_count(api):
+    path = f"incidents/{api('post', 'incidents/', 201, title='A')['id']}/"
+    for moment in ("2026-03-01T10:00:10+00:00", "2026-03-01T10:00:59+00:00"):
+        assert api("patch", path, ended=moment)["ended"] == moment
+
+
+def test_nothing_that_is_given_twice_is_dropped(api):
+    files = [upload("a.txt", NOTICE), upload("b.txt", f"{NOTICE} Again")]
+    assert api.client.post("/api/v1/notices/", {"file": files}).json()["errors"] == {
+        "file": ["Give it once."]
+    }
+    assert "once" in api("get", "duties/", 400, state=["open", "filed"])["detail"]
+
+
+def test_sending_a_notice_again_under_another_provider_rules_nothing_out(api):
+    load(*REGISTER)
+    text = "A cache fault exposed requests to other customers in February 2026."
+    for provider, status in (("Larkhost", 201), ("Cohere", 200)):
+        notice = api("post", "notices/", status, text=text, provider=provider)["arrivals"][0]["notice"]["id"]
+        assert "ruled_out" not in {one["sent"] for one in api("get", f"notices/{notice}/exposure/")["lines"]}
 
 
 def test_unknown_is_no_name_of_a_model(api):
@@ -136,7 +181,7 @@ def test_a_proposal_goes_live_only_under_an_approval_of_its_provider(api):
 
     provider = provider_named().pk
     decision = {
-        "provider": provider,
+        "provider_id": provider,
         "outcome": "approved",
         "reasons": "Good",
         "services": [],
@@ -158,21 +203,23 @@ def test_a_patch_changes_only_its_keys_and_respects_the_version(api):
 
 def test_a_customers_parts_obey_the_pages_rules(api):
     customer = api("post", "customers/", 201, name="Acme")["id"]
-    assert "name or an email" in api("post", "contacts/", 400, customer=customer)["errors"]["name"][0]
-    assert api("post", "notice-terms/", 400, customer=customer, unit="hours")["errors"].keys() == {"amount"}
-    api("post", "contacts/", 400, customer=customer + 99, name="Ann")
-    contact = api("post", "contacts/", 201, customer=customer, email="Ann@acme.test")
+    assert "name or an email" in api("post", "contacts/", 400, customer_id=customer)["errors"]["name"][0]
+    assert api("post", "notice-terms/", 400, customer_id=customer, unit="hours")["errors"].keys() == {
+        "amount"
+    }
+    api("post", "contacts/", 400, customer_id=customer + 99, name="Ann")
+    contact = api("post", "contacts/", 201, customer_id=customer, email="Ann@acme.test")
     assert contact["email"] == "ann@acme.test"
-    api("patch", f"contacts/{contact['id']}/", 400, customer=customer + 1)
-    api("post", "feature-uses/", 201, customer=customer, feature=None)
+    api("patch", f"contacts/{contact['id']}/", 400, customer_id=customer + 1)
+    api("post", "feature-uses/", 201, customer_id=customer, feature_id=None)
     api("delete", f"contacts/{contact['id']}/", 204)
-    assert api.all("contacts/", customer=customer) == []
+    assert api.all("contacts/", customer_id=customer) == []
 
 
 def test_a_subprocessor_link_brings_its_flows_into_a_notices_exposure(api):
     load("Search,Quillhost,,,Name,Staff,Controller,2026-01-01,,", *REGISTER[:1])
     (provider,) = api.all("providers/", q="QUILLHOST")
-    link = api("post", "subprocessors/", 201, provider=provider["id"], subprocessor="Larkhost")
+    link = api("post", "subprocessors/", 201, provider_id=provider["id"], subprocessor="Larkhost")
     assert api("patch", f"subprocessors/{link['id']}/", purpose="Hosting")["subprocessor"] == "Larkhost"
     notice = api("post", "notices/", 201, text=NOTICE)["arrivals"][0]["notice"]["id"]
     assert {one["feature"]: one["sent"] for one in api("get", f"notices/{notice}/exposure/")["lines"]}[
@@ -193,6 +240,8 @@ def test_lists_are_paged_in_a_stable_order(api):
     [
         ("get", "duties/", {"stat": "open"}, "stat"),
         ("get", "duties/", {"state": "opne"}, "state"),
+        ("get", "duties/", {"incident_id": ""}, "incident_id"),
+        ("get", "duties/", {"page_size": "501"}, "page_size"),
         ("get", "incidents/", {"open": "yes"}, "open"),
         ("get", "notices/", {"received_since": "2026-03-01T10:00"}, "received_since"),
         ("post", "features/", {"name": "A", "onwer": "B"}, "onwer"),

@@ -23,7 +23,7 @@ from tests.api.promises import breaks
 from tests.api.records import one_of_everything
 
 ROOT = Path(__file__).resolve().parents[2]
-COMMITTED = json.loads((ROOT / "api" / "openapi.json").read_text())
+COMMITTED = json.loads((ROOT / "api" / "openapi-v1.json").read_text())
 EXAMPLES = int(os.environ.get("API_EXAMPLES", 15))
 
 
@@ -44,8 +44,8 @@ def test_it_breaks_no_client_of_any_schema_that_was_ever_committed():
 
     if not (ROOT / ".git").exists():
         pytest.skip("this copy has no history")
-    for commit in git("log", "--format=%h", "--diff-filter=AM", "--", "api/openapi.json").split():
-        assert list(breaks(json.loads(git("show", f"{commit}:api/openapi.json")), COMMITTED)) == [], commit
+    for commit in git("log", "--format=%h", "--diff-filter=AM", "--", "api/openapi-v1.json").split():
+        assert list(breaks(json.loads(git("show", f"{commit}:api/openapi-v1.json")), COMMITTED)) == [], commit
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_it_breaks_no_client_of_any_schema_that_was_ever_committed():
         ("FeatureInputRequest", lambda one: one["required"].remove("name"), False),
         ("FeatureInputRequest", lambda one: one["properties"]["owner"].update(maxLength=5), True),
         ("FeatureInputRequest", lambda one: one["properties"]["owner"].update(enum=["a"]), True),
-        ("FeatureInputRequest", lambda one: one["properties"]["legal_entity"].pop("nullable"), True),
+        ("FeatureInputRequest", lambda one: one["properties"]["legal_entity_id"].pop("nullable"), True),
         (None, lambda paths: paths.pop("/api/v1/duties/"), True),
         (None, lambda paths: paths["/api/v1/duties/"]["get"]["parameters"].pop(), True),
         (None, lambda paths: paths["/api/v1/duties/"]["get"]["x-roles"].pop(), True),

@@ -50,7 +50,9 @@ def test_it_is_filtered_by_words_person_subject_and_day(clock, lead, decider, sh
     assert names() == ["Müller Ltd", "MÜLLER AG"]
     assert names(actor=decider.pk) == names(since="2026-03-08") == ["Müller Ltd"]
     assert names(until="2026-03-07") == ["MÜLLER AG"]
-    assert [row["What happened"] for row in shown(kind="access")] == ["Lead signed in as “lead@example.com”"]
+    assert [row["What happened"] for row in shown(words="Signed in", kind="access")] == [
+        "Lead signed in as “lead@example.com”"
+    ]
 
 
 def test_downloads_and_exports_are_logged_and_a_privileged_files_name_is_not(lead, client, shown):

@@ -21,11 +21,12 @@ from core.actions.erasing import erase
 from core.audit.log import our_key
 from core.errors import Refused
 from core.fields import Upload
-from core.models import AuditEntry, Role
+from core.models import Role
 from incidents.actions import drills, findings, opening
 from incidents.actions.issuing import issue_report
 from incidents.actions.notes import add_note, stored
 from incidents.models import Incident, Report
+from notices.actions.triage import file_as_false_alarm
 from tests.helpers import NOTICE, REGISTER, confirm, dismiss, ingest, load, load_customers, pdf_text
 from tests.incidents.work import breach, confirm_breach, duty, file
 from tests.tampering import tamper
@@ -48,7 +49,7 @@ def export(db, tmp_path):
 
 
 @pytest.fixture
-def year(clock, lead):
+def year(clock, lead, browser_of):
     """In March, a leak at Larkhost and a drill. In May, a notice of another provider's and a lost laptop."""
     load(*REGISTER, "Search,Quillhost,,,Name,Staff,Controller,2026-04-01,,")
     approve_vendor("Larkhost", lead)
@@ -68,6 +69,9 @@ def year(clock, lead):
     clock.shift(timedelta(hours=30))
     file(leak, lead, report=report)
     drill = opening.open_from_notice(drills.start_drill(provider_named(), actor=lead), actor=lead)
+    browser_of(lead).get(
+        reverse("notices:history", args=[drill.exposures.get().notice_id]), {"export": "xlsx"}
+    )
     add_note(drill, text="PRETEND", actor=lead)
     findings.close(drill, reason="PRETEND", actor=lead)
     clock.shift(timedelta(days=60))
@@ -113,7 +117,7 @@ def test_a_pack_holds_the_record_and_says_what_it_withholds(without_pdfs, year, 
         "Spam",
     ]
     assert [row["Decision"] for row in rows(found["reviews/decisions.csv"])] == ["Approved"]
-    assert [row["Reasons"] for row in rows(found["notices/decisions.csv"])] == ["Not our model"]
+    assert [row["Reasons"] for row in rows(found["notices/decisions.csv"])] == ["Not our model", ""]
     assert any("issued the report" in row["What happened"] for row in rows(found["log/log.csv"]))
     assert {row["File"] for row in rows(found["index.csv"])} == {name for name in found if "/" in name}
 
@@ -121,7 +125,9 @@ def test_a_pack_holds_the_record_and_says_what_it_withholds(without_pdfs, year, 
     assert not any(secret in everything for secret in (b"PRIVILEGED", b"PRETEND", b"made-up leak", b"DRILL-"))
     withheld = {row["Withheld"]: row["Number"] for row in rows(found["withheld.csv"])}
     assert (withheld["Notes and their files"], withheld["Drills"]) == ("1", "1")
-    assert AuditEntry.objects.filter(action="file.exported").count() == 1
+    assert [
+        row["What happened"] for row in rows(found["log/log.csv"]) if row["Action"] == "file.exported"
+    ] == ["System exported “audit-pack-2026-05-07.zip”"]
 
 
 def test_a_period_has_the_register_of_its_last_day_and_the_cases_that_were_open(without_pdfs, year, export):
@@ -157,9 +163,36 @@ def test_the_figures_count_what_happened(without_pdfs, year, clock, lead):
         {bar.label: bar.number for bar in chart.bars if bar.number} for chart in figures.charts(Selection())
     )
     assert triage == {"0 to 1 h": 1, "1 to 4 h": 1, "Still waiting": 1}
-    assert notifying == {"24 to 48 h": 1, "Not yet notified": 1}
+    assert notifying == {"24 to 48 h": 1, "Open, overdue": 1}
     assert deadlines == {"Met": 1, "Open, overdue": 1}
     assert coverage == {"Approved": 3, "Not approved": 1}
+
+    findings.decide_not_a_breach(Incident.objects.latest("pk"), reason="It was found", actor=lead)
+    assert {bar.label for bar in figures.charts(Selection())[2].bars if bar.number} == {"Met", "Excused late"}
+
+
+def test_a_period_keeps_the_notices_that_waited_through_it_and_a_provider_its_subprocessors(
+    without_pdfs, clock, lead
+):
+    load("Search,Quillhost,Larkhost", "Drafts,Larkhost,", header="Feature,Provider,Subprocessors")
+    dismissed, filed = ingest(), ingest(f"{NOTICE} Again")
+    clock.shift(timedelta(days=60))
+    confirm(dismissed, lead)
+    dismiss(dismissed, lead)
+    file_as_false_alarm(filed, reason="A test", reading_seen=filed.reading.pk, actor=lead)
+    april = Selection(date(2026, 4, 1), date(2026, 4, 30), provider_named("Quillhost"))
+    assert {bar.label: bar.number for bar in figures.charts(april)[0].bars if bar.number} == {"Over 72 h": 2}
+    clock.shift(timedelta(days=60))
+    assert not Selection(date(2026, 6, 1)).notices.exists()
+
+
+@pytest.mark.parametrize("text", ["x", "[]", '{"before": 1}'])
+def test_details_that_are_past_reading_stop_neither_page_nor_pack(
+    without_pdfs, lead, export, browser_of, text
+):
+    tamper(f"UPDATE core_auditdetails SET text = '{text}'")
+    assert browser_of(lead).get(reverse("audit_log")).status_code == 200
+    assert b"had its details changed" in contents(export())["README.txt"]
 
 
 def test_an_auditor_previews_a_pack_and_the_worker_makes_it(pango, add_person, browser_of, tmp_path, lead):
@@ -178,7 +211,7 @@ def test_an_auditor_previews_a_pack_and_the_worker_makes_it(pango, add_person, b
     for words in (
         "Time to triage",
         "Time to notify",
-        "Not yet notified",
+        "Open, in time",
         "Review coverage",
         "privileged",
         fingerprint,

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 from django.core.management import CommandError, call_command
-from django.db import DatabaseError, transaction
+from django.db import DatabaseError, connection, transaction
 
 from core import keys
 from core.access import SYSTEM, Permission
@@ -121,3 +121,12 @@ def test_without_the_signing_key_actions_go_on_unsigned(monkeypatch, capsys):
     call_command("verify_audit")
     assert AuditHead.objects.get().signature == ""
     assert "not signed" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("value", ["''", "'2026-13-45 00:00:00'", "'infinity'"])
+def test_a_time_that_is_none_is_named_too(value):
+    if connection.vendor == "postgresql":
+        value = "'infinity'"
+    tamper(f"UPDATE core_auditentry SET at = {value} WHERE sequence = 7")
+    with pytest.raises(CommandError, match=r"Audit entry (7 was changed|\d, or one soon after)"):
+        call_command("verify_audit")

@@ -7,20 +7,23 @@ from django.db import DatabaseError, transaction
 from django.urls import reverse
 from django.utils import timezone
 
+from audits.findings import findings_for
 from core.actions import people
 from core.actions.erasing import erase
 from core.audit import chain, witness
 from core.audit.history import rewind
 from core.audit.verify import verify
+from core.erasure import plan
 from core.erasure.terms import Terms
 from core.errors import Refused
-from core.models import AuditDetails, AuditEntry, Role, User
-from incidents.actions.notes import add_note
+from core.fields import Upload
+from core.models import AuditDetails, AuditEntry, AuditHead, LegalEntity, Role, User
+from incidents.actions.notes import add_note, stored
 from register.actions.features import save_feature
 from register.models import Contact, Feature
-from tests.helpers import form_data, load_customers
-from tests.incidents.work import breach
-from tests.tampering import run, tamper
+from tests.helpers import REGISTER, form_data, load, load_customers
+from tests.incidents.work import breach, set_entity
+from tests.tampering import cut_off, run, tamper
 from tests.vendor_records import invite, start_questionnaire
 
 
@@ -51,7 +54,7 @@ def test_a_former_colleague_is_erased_and_what_they_did_stays(leaver, lead):
     assert not any(trace in the_log().lower() for trace in ("zofia", "żółć", "192.0.2.77"))
     assert (str(User.objects.get(pk=leaver.pk)), Feature.objects.get().owner) == (
         f"Former colleague {leaver.pk}",
-        "[erased]",
+        "",
     )
     assert "zofia" not in Feature.objects.get().search_text
     assert verify().erased > 4
@@ -78,10 +81,42 @@ def test_a_contact_goes_with_their_phone_and_their_colleague_stays(lead):
     erase("ann lee", reference="R", actor=lead)
     assert sorted(Contact.objects.values_list("name", "email", "phone")) == [
         ("Ann Leeds", "joann@acme.test", "555 0100"),
-        ("[erased]", "", "[erased]"),
     ]
     assert '"ann@acme.test' not in the_log()
     assert the_log().count('"phone":"555 0100"') == 1
+
+
+def test_a_namesake_can_be_left_out(lead):
+    load(*REGISTER)
+    load_customers(
+        "Acme,Jo Smith,jo@acme.test", "Beta,Jo Smith,privacy@beta.test", header="Customer,Contact,Email"
+    )
+    (key,) = (key for key, record, _ in plan.make(["Jo Smith"]).choices if "(Beta)" in record)
+    erase("Jo Smith", reference="R", sparing=[key], actor=lead)
+    assert str(Contact.objects.get()) == "Jo Smith · privacy@beta.test"
+    assert "privacy@beta.test" in the_log()
+    assert "jo@acme.test" not in the_log()
+    assert "tell of a breach: Acme." in " ".join(one.text for one in findings_for(lead))
+
+
+def test_a_name_goes_from_searches_file_names_and_longer_fields_and_a_dpo_is_then_missing(lead, browser_of):
+    set_entity(lead, name="Us", authority="CNIL", dpo_name="Zoë Müller, counsel", dpo_email="zoe@us.test")
+    add_note(breach(lead), file=stored(Upload("Zoë_Müller_statement.txt", b"x")), actor=lead)
+    for words in ("Zoë Müller", "zoe@us.test"):
+        browser_of(lead).get(reverse("audit_log"), {"words": words, "export": "xlsx"})
+    erase("Zoë Müller", reference="R", actor=lead)
+    assert not any(trace in the_log() for trace in ("Zo", "zoe", "Müller", "%C3"))
+    assert not LegalEntity.main().is_set_up
+
+
+def test_cutting_off_an_erasure_is_named_as_a_cut(leaver, lead):
+    older = AuditHead.objects.get()
+    erase("Zofia Żółć", reference="R", actor=lead)
+    with transaction.atomic():
+        cut_off(older)
+        with pytest.raises(Refused, match=f"entry {older.sequence + 1} was removed"):
+            verify()
+        transaction.set_rollback(True)
 
 
 def test_an_erasure_is_no_cover_for_other_changes(leaver, lead):

@@ -1,14 +1,17 @@
 """Backups through the real commands. With DATABASE_URL they go from SQLite to PostgreSQL and back."""
 
+import csv
 import json
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from tests.buckets import files_url
 from tests.system.processes import Installation, without_our_settings
 
+KEPT = Path(__file__).parent / "backups"
 PASSPHRASE = "a long pass phrase"
 DUMP = """
 import json
@@ -151,3 +154,28 @@ def test_files_go_into_a_bucket_and_out_again_or_nothing_is_done(
     installation.environment["BREACHCLOCK_FILES_URL"] = wrong
     assert "refused our credentials" in installation.run("backup", "--output=part.zip", fails=True)
     assert not (tmp_path / "part.zip").exists()
+
+
+@pytest.mark.parametrize("backup", sorted(KEPT.glob("*.zip")), ids=lambda path: path.stem)
+def test_a_backup_of_every_released_version_restores_whole(backup, installation, tmp_path):
+    assert "not whole" not in installation.run("restore", backup)
+    assert "is whole" in installation.run("verify_audit")
+    expected = list(csv.DictReader(backup.with_suffix(".csv").read_text("utf-8-sig").splitlines(True)))
+    exported = csv.DictReader(
+        installation.run("export_register", "--format=csv").lstrip("\ufeff").splitlines(True)
+    )
+    # A flow's status follows today's date, and later versions may add columns.
+    columns = [name for name in expected[0] if name != "Status"]
+    assert [[row[name] for name in columns] for row in exported] == [
+        [row[name] for name in columns] for row in expected
+    ]
+
+    assert "Withheld: reviews" not in installation.run("export_audit_pack", "--output=pack.zip")
+    installation.run("verify_pack", "pack.zip")
+    with zipfile.ZipFile(backup) as archive:
+        manifest = json.loads(archive.read("manifest.json"))
+    installation.run("backup", "--output=again.zip")
+    with zipfile.ZipFile(tmp_path / "again.zip") as archive:
+        again = json.loads(archive.read("manifest.json"))
+    assert again["files"].items() >= manifest["files"].items()
+    assert all(again["tables"][name]["rows"] >= table["rows"] for name, table in manifest["tables"].items())

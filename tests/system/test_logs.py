@@ -15,7 +15,8 @@ import sys
 if "gunicorn" in sys.orig_argv or "--queues=general" in sys.orig_argv:
     import django
     django.setup()
-    from core import health, sign_in_links
+    from core import health
+    from core.accounts import links
     from core.models import User
 
     def add_ada_again(*arguments):
