@@ -1,0 +1,77 @@
+"""Cards and IBANs."""
+
+import re
+from collections.abc import Iterator
+
+from breachclock_guard.detectors.context import Span, words_before
+
+_ISSUED = re.compile(
+    r"""4\d{12}(?:\d{3}){0,2}                                    # Visa
+    | (?:5[1-5]\d\d|222[1-9]|22[3-9]\d|2[3-6]\d\d|27[01]\d|2720)\d{12}  # Mastercard
+    | 3[47]\d{13}                                                # American Express
+    | 3(?:0[0-59]|[689]\d)\d{11}(?:\d\d)?                        # Diners Club
+    | 35(?:2[89]|[3-8]\d)\d{12,15} | (?:2131|1800)\d{11}         # JCB
+    | (?:6011|64[4-9]\d|6[25]\d\d|81[0-7]\d|220[0-4])\d{12}(?:\d{3})?   # Discover, UnionPay, Mir
+    | (?:50|5[6-9]|6\d)\d{14}                                    # Maestro, RuPay, Elo""",
+    re.VERBOSE,
+)
+# Maestro has every length, and so would match a great many other numbers.
+_MAESTRO = re.compile(r"(?:50|5[6-9]|6\d)\d{10,17}|0604\d{8,15}")
+_DOUBLED = str.maketrans("0123456789", "0246813579")
+
+_COUNTRIES_BY_LENGTH = {
+    15: "NO",
+    16: "BE",
+    18: "DK FI FK FO GL NL SD",
+    19: "MK SI",
+    20: "AT BA EE KZ LT LU MN XK",
+    21: "CH HR LI LV",
+    22: "BG BH CR DE GB GE IE ME RS VA",
+    23: "AE GI IL IQ OM SO TL",
+    24: "AD CZ ES MD PK RO SA SE SK TN VG",
+    25: "LY PT ST",
+    26: "IS TR",
+    27: "BI DJ FR GR IT MC MR SM",
+    28: "AL AZ BY CY DO GT HN HU LB NI PL SV",
+    29: "BR EG PS QA UA",
+    30: "JO KW MU YE",
+    31: "MT SC",
+    32: "LC",
+    33: "RU",
+}
+_IBAN_BY_COUNTRY = {
+    country: pattern
+    for length, countries in _COUNTRIES_BY_LENGTH.items()
+    for pattern in [re.compile(rf"(?:[ -]?[A-Za-z0-9]){{{length}}}(?![A-Za-z0-9])")]
+    for country in countries.split()
+}
+_CHECK_DIGITS = re.compile(r"[0-9](?<=[A-Za-z]{2}[0-9])(?<![A-Za-z0-9]{3}[0-9])[0-9]")
+_AS_LABELLED = re.compile(
+    r"[A-Z]{2}[0-9]{2}(?:[A-Z0-9]{10,30}|(?: [A-Z0-9]{4}){2,7}(?: [0-9]{1,3})?)(?![A-Za-z0-9])"
+)
+
+
+def is_card(digits: str, *, is_called_one: bool) -> bool:
+    if not (_ISSUED.fullmatch(digits) or (is_called_one and _MAESTRO.fullmatch(digits))):
+        return False
+    return (
+        sum((digits[::-2] + digits[-2::-2].translate(_DOUBLED)).encode()) - ord("0") * len(digits)
+    ) % 10 == 0
+
+
+def ibans(text: str) -> Iterator[Span]:
+    for anchor in _CHECK_DIGITS.finditer(text):
+        start = anchor.start() - 2
+        if not (pattern := _IBAN_BY_COUNTRY.get(text[start : start + 2].upper())):
+            continue
+        match = pattern.match(text, start)
+        if match and _has_its_check_digits(match[0]):
+            yield Span(start, match.end(), "iban")
+        elif "iban" in words_before(text, start, 40) and (match := _AS_LABELLED.match(text, start)):
+            # A mistyped one still gives most of an account away.
+            yield Span(start, match.end(), "iban")
+
+
+def _has_its_check_digits(iban: str) -> bool:
+    compact = iban.replace(" ", "").replace("-", "")
+    return int("".join(str(int(one, 36)) for one in compact[4:] + compact[:4])) % 97 == 1

@@ -1,0 +1,82 @@
+"""Keys and tokens, by their issuer's prefix or by the name that they are assigned to. Never by entropy."""
+
+import re
+import string
+from collections.abc import Iterator
+
+from breachclock_guard.detectors.context import Span
+
+_TOKEN_BYTES = (string.ascii_letters + string.digits + "_-.").encode()
+_MARKS = bytes(ord("t") if byte in _TOKEN_BYTES else ord(" ") for byte in range(256))
+_LONG = b"t" * 20
+_BY_PREFIX = re.compile(
+    r"""(?<![A-Za-z0-9])(?:
+      sk-(?=[\w-]{0,80}?[A-Za-z0-9]{16})[\w-]{20,}+                   # OpenAI, Anthropic and their like
+    | (?:[sr]k_(?:live|test|prod)|whsec)_[A-Za-z0-9+/=]{16,}+         # Stripe
+    | (?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])              # AWS
+    | gh[pousr]_[A-Za-z0-9]{30,}+ | github_pat_\w{22,}+ | gl(?:pat|dt|rt)-[\w-]{20,}+
+    | AIza[\w-]{35,}+ | ya29\.[\w.-]{20,}+ | GOCSPX-[\w-]{20,}+       # Google
+    | (?:xox[abeoprs]|xapp)-[0-9][\w-]{15,}+                          # Slack
+    | (?:hf|gsk|npm|r8|shp(?:at|ca|ss)|do[opr]_v1|lin_api|ntn|bclk)_[A-Za-z0-9]{30,}+
+    | (?:xai|pplx)-[A-Za-z0-9]{30,}+ | pypi-AgE[\w-]{40,}+ | hv[sb]\.[\w-]{24,}+
+    | SG\.[\w-]{20,24}\.[\w-]{40,}+                                   # SendGrid
+    | (?<![_-])eyJ[\w-]{8,}+\.(?:[\w-]*+\.){1,3}[\w-]*+               # JWT
+    )""",
+    re.VERBOSE | re.ASCII,
+)
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
+    # One that was cut off before its last line is still a secret.
+    r"(?:(?:[\w\s+/=:,.]|-(?!----))*+-----END [A-Z0-9 ]{0,50}-----|(?:\s*+[A-Za-z0-9+/=]{16,}+)++)",
+    re.ASCII,
+)
+_IN_URL = re.compile(
+    r"://(?:[\w.%+-]{0,128}+:([^\s/@\"'<>${}]{1,256}+)@|hooks\.slack\.com/services/([\w/]{20,200}))"
+)
+_NAMES = {
+    **dict.fromkeys((b"password", b"passwd", b"pwd"), 6),
+    **dict.fromkeys((b"secret", b"token", b"_key", b"-key", b"apikey", b"accountkey", b"secretkey"), 16),
+}
+"""With the shortest value that counts."""
+_KEY_OF = re.compile(rb"(?:api|access|secret|private|auth|signing|encryption)\Z")
+_ASSIGNED = re.compile(r"""["']{0,2} ?(?:[:=]|=>| is:?) ?["']{0,2}([^\s"'`,;&<>(){}\[\]]{6,512}+)(?![(\[])""")
+_AUTHORISATION = re.compile(r"(?:Bearer|Basic) ([\w.~+/-]{16,}+=*)", re.ASCII)
+_REFERENCE = re.compile(r"[$%/]|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+\Z|(?i:bclkcanary)")
+
+
+def find(text: str) -> Iterator[Span]:
+    ascii_text = text.encode("ascii", "replace")
+    marks, end = ascii_text.translate(_MARKS) + b" ", 0
+    while (start := marks.find(_LONG, end)) >= 0:
+        end = marks.find(b" ", start)
+        if match := _BY_PREFIX.search(text, start, end):
+            # Again without the bound, since some formats go on with other characters.
+            match = _BY_PREFIX.match(text, match.start()) or match
+            end = match.end()
+            yield Span(match.start(), end, "secret")
+    if "PRIVATE KEY" in text:
+        yield from (Span(*match.span(), "secret") for match in _PRIVATE_KEY.finditer(text))
+    for match in _IN_URL.finditer(text):
+        yield Span(*match.span(match.lastindex or 0), "secret")
+    for match in _AUTHORISATION.finditer(text) if "Bearer " in text or "Basic " in text else ():
+        if not match[1].replace("-", "").replace("_", "").isalpha() or match[1][1:] not in (
+            match[1][1:].lower(),
+            match[1][1:].upper(),
+        ):
+            yield Span(*match.span(1), "secret")
+    yield from _assigned(text, ascii_text.lower())
+
+
+def _assigned(text: str, lower: bytes) -> Iterator[Span]:
+    for name, shortest in _NAMES.items():
+        end = 0
+        while (start := lower.find(name, end)) >= 0:
+            end = start + len(name)
+            is_any_key = name[1:] == b"key" and not _KEY_OF.search(lower, max(start - 10, 0), start)
+            if is_any_key or not (match := _ASSIGNED.match(text, end)):
+                continue
+            value = match[1].rstrip(".")
+            # A word or a reference to a variable is no secret.
+            if len(value) >= shortest and any(map(str.isdigit, value)) and not _REFERENCE.match(value):
+                end = match.start(1) + len(value)
+                yield Span(match.start(1), end, "secret")

@@ -1,0 +1,168 @@
+"""The background thread that fetches the policy and sends reports. No call ever waits for it."""
+
+import atexit
+import gzip
+import json
+import logging
+import os
+import tempfile
+import threading
+import time
+import urllib.error
+import urllib.request
+import weakref
+from collections.abc import Callable
+from http.client import HTTPException
+from pathlib import Path
+from typing import Any
+
+from breachclock_guard import policy
+from breachclock_guard.errors import PolicyError
+from breachclock_guard.reports import Tally
+
+logger = logging.getLogger("breachclock_guard")
+
+TURN_SECONDS = 10
+QUIET_SECONDS = 60
+"""With nothing to report, it still says this often that it is there."""
+TIMEOUT_SECONDS = 10
+CAPACITY = 20_000
+_FAILURES = (OSError, HTTPException, PolicyError)
+_links: "weakref.WeakSet[Link]" = weakref.WeakSet()
+
+
+class _NoRedirects(urllib.request.HTTPRedirectHandler):
+    """The token must not follow one, and a report would arrive as an empty GET."""
+
+    def redirect_request(self, *args: Any) -> None:
+        return None
+
+
+class Link:
+    def __init__(self, url: str, token: str, path: Path | None) -> None:
+        self._url, self._token, self._path = url.rstrip("/"), token, path
+        self.policy: policy.Policy | None = None
+        self._content, self._etag, self._is_closed = b"", "", False
+        self._failing: set[str] = set()
+        self._reset()
+        if url:
+            self._attempt("fetch the policy", self._fetch_policy)
+            if path and not self.policy:
+                self._attempt("read the policy", self._read_policy)
+        else:
+            self._read_policy()
+        _links.add(self)
+        self._start()
+
+    def wake(self) -> None:
+        self._wake.set()
+
+    def flush(self, *, is_last: bool = False) -> bool:
+        return bool(self._url) and self._attempt("report", lambda: self._report(is_last=is_last))
+
+    def refresh(self) -> bool:
+        return self._attempt("fetch the policy", self._fetch_policy if self._url else self._read_policy)
+
+    def close(self) -> None:
+        if not self._is_closed:
+            self._is_closed = True
+            self.wake()
+            self.flush(is_last=True)
+
+    def _reset(self) -> None:
+        self.tally = Tally(CAPACITY)
+        self._unsent: dict[str, Any] | None = None
+        self._reported_at = float("-inf")
+        self._wake, self._sending, self._fetching = threading.Event(), threading.Lock(), threading.Lock()
+
+    def _start(self) -> None:
+        threading.Thread(target=self._run, name="breachclock-guard", daemon=True).start()
+
+    def _run(self) -> None:
+        while True:
+            self._wake.wait(TURN_SECONDS)
+            self._wake.clear()
+            if self._is_closed:
+                return
+            if self.tally or self._unsent or time.monotonic() - self._reported_at > QUIET_SECONDS:
+                self.flush()
+            self.refresh()
+
+    def _attempt(self, what: str, work: Callable[[], None]) -> bool:
+        try:
+            work()
+        except _FAILURES as error:
+            if what not in self._failing:
+                logger.warning("The guard cannot %s, and will keep trying: %s", what, error)
+            self._failing.add(what)
+            return False
+        self._failing.discard(what)
+        return True
+
+    def _read_policy(self) -> None:
+        assert self._path
+        try:
+            content = self._path.read_bytes()
+        except OSError as error:
+            raise PolicyError(f"The policy in {self._path} cannot be read: {error.strerror}.") from None
+        if content != self._content or not self.policy:
+            self.policy, self._content = policy.parse(content), content
+
+    def _fetch_policy(self) -> None:
+        with self._fetching:
+            try:
+                with self._open("policy/", None, {"If-None-Match": self._etag}) as response:
+                    content, etag = response.read(), response.headers.get("ETag", "")
+            except urllib.error.HTTPError as error:
+                if error.code == 304:
+                    return
+                raise
+            self.policy, self._etag = policy.parse(content), etag
+            if self._path:
+                with tempfile.NamedTemporaryFile(dir=self._path.parent, delete=False) as copy:
+                    copy.write(content)
+                Path(copy.name).replace(self._path)
+
+    def _report(self, *, is_last: bool) -> None:
+        with self._sending:
+            # One whose answer was lost goes again as it was, and Breachclock counts it once.
+            self._send()
+            self._unsent = self.tally.take(is_last=is_last)
+            self._send()
+
+    def _send(self) -> None:
+        if not (batch := self._unsent):
+            return
+        headers = {"Content-Type": "application/json", "Content-Encoding": "gzip"}
+        try:
+            self._open("usage/", gzip.compress(json.dumps(batch).encode(), 1), headers).close()
+        except urllib.error.HTTPError as error:
+            if error.code in (400, 413) and batch["calls"]:
+                # It would be refused for ever, and hold up all that follows.
+                batch["run"]["dropped"] += sum(one["count"] or 1 for one in batch["calls"])
+                batch["calls"] = []
+            raise
+        self._unsent, self._reported_at = None, time.monotonic()
+
+    def _open(self, path: str, body: bytes | None, headers: dict[str, str]) -> Any:
+        headers = headers | {"Authorization": f"Bearer {self._token}"}
+        request = urllib.request.Request(f"{self._url}/api/v1/{path}", body, headers)
+        return urllib.request.build_opener(_NoRedirects).open(request, timeout=TIMEOUT_SECONDS)
+
+
+def _after_fork() -> None:
+    """A child has none of its parent's threads, and must not report its parent's calls again."""
+    for link in _links:
+        if not link._is_closed:
+            link._reset()
+            link._start()
+
+
+@atexit.register
+def _at_exit() -> None:
+    for link in list(_links):
+        link.close()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)

@@ -1,0 +1,76 @@
+"""What the requests of one call share: whom they are for, their placeholders and their flags."""
+
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+from breachclock_guard import canaries
+from breachclock_guard.errors import Blocked, IsolationBreach
+from breachclock_guard.policy import Route
+from breachclock_guard.redaction import Vault
+from breachclock_guard.reports import Key
+from breachclock_guard.setup import Setup
+
+NOWHERE = Route("", "")
+
+
+class Party:
+    def __init__(self, setup: Setup, feature: str, customer: str) -> None:
+        self.setup, self.feature, self.customer = setup, feature, customer
+        self.vault = Vault(setup.detector)
+        self.flags: set[str] = set()
+        self.reply_ids: set[str] = set()
+        self.breach: Blocked | None = None
+        """Once set, it stops every later request too, even if the application caught it."""
+
+    def key(self, route: Route, outcome: str) -> Key:
+        return Key(self.feature, route.provider, route.model, self.customer, outcome)
+
+    def stop(self, refusal: Blocked, flag: str, route: Route = NOWHERE) -> None:
+        """Raise it or, in observe mode, only flag it."""
+        self.flags.add(flag)
+        if self.setup.is_enforcing:
+            self.breach = refusal if isinstance(refusal, IsolationBreach) else self.breach
+            self.setup.link.tally.add(self.key(route, "refused"), datetime.now(UTC), flags=[flag])
+            raise refusal
+
+    def has_foreign_canary(self, text: str, route: Route, *, found_in: str) -> bool:
+        """If so, it is reported at once."""
+        policy, link = self.setup.policy, self.setup.link
+        found = set(canaries.find(policy.canary_key, text))
+        if not (found and (found := found - {canaries.mint(policy.canary_key, self.customer)})):
+            return False
+        ids = (one for name, ids in policy.customers.items() for one in (name, *ids))
+        accounts = (*self.setup.test_accounts, *ids)
+        owner = next((one for one in accounts if canaries.mint(policy.canary_key, one) in found), "")
+        self.flags.add("canary")
+        link.tally.add_leak(
+            self.key(route, ""), owner=owner, found_in=found_in, was_blocked=self.setup.is_enforcing
+        )
+        link.wake()
+        return True
+
+    def own_ids(self, value: Any) -> Any:
+        """A tool call's arguments, with this customer wherever the model named one."""
+        if isinstance(value, list):
+            return [self.own_ids(one) for one in value]
+        if not isinstance(value, dict):
+            return value
+        field = _letters(self.setup.customer_field)
+        return {
+            key: self._own_id(one) if _letters(key) == field else self.own_ids(one)
+            for key, one in value.items()
+        }
+
+    def _own_id(self, given: object) -> object:
+        if str(given) == self.customer:
+            return given
+        self.flags.add("tool_customer")
+        return (
+            int(self.customer) if type(given) is int and self.customer.isdecimal() else self.customer or None
+        )
+
+
+def _letters(key: object) -> str:
+    """`customerId` is `customer_id`."""
+    return re.sub("[^a-z0-9]", "", str(key).lower())

@@ -1,0 +1,97 @@
+"""Putting placeholders in the place of identifiers, and the identifiers back."""
+
+import json
+import re
+import threading
+from collections import Counter
+from contextlib import suppress
+from functools import cached_property
+
+from breachclock_guard.detectors import Detector
+
+PLACEHOLDER = re.compile(r"\[[A-Z][A-Z0-9_]{0,29}_[0-9]{1,9}\]")
+_BUILT_IN = Detector()
+_AFTER_A_KEY = re.compile(r'\w(\\*)"\s*:\s*(?:\[[\d\s,]*)?\Z')
+_END_OF_VALUE = re.compile(r"\s{0,40}[,}\]]")
+_QUOTE_OR_ESCAPE = re.compile(r'\\.|"', re.DOTALL)
+
+
+def redact(text: str) -> str:
+    """Replace emails, phones, cards, IBANs, SSNs, IP addresses and secrets with placeholders like [EMAIL_1]."""
+    vault = Vault(_BUILT_IN)
+    vault.reserve(text)
+    return vault.redact(text)
+
+
+class Vault:
+    """The values behind one call's placeholders. It is never shared, so none is restored for someone else."""
+
+    def __init__(self, detector: Detector) -> None:
+        self._detector = detector
+        self._placeholders: dict[str, str] = {}
+        self._values: dict[str, str] = {}
+        self._reserved: set[str] = set()
+        self._counts: Counter[str] = Counter()
+        self._lock = threading.Lock()
+
+    def reserve(self, text: str) -> None:
+        """Placeholders that stand in the input already, perhaps from an earlier call, get no new meaning."""
+        self._reserved.update(PLACEHOLDER.findall(text))
+
+    def redact(self, text: str, *, label: str = "", kinds: set[str] | None = None) -> str:
+        """`label` is the key that the text is the value of. The kinds that are found are added to `kinds`."""
+        prefix = f"{label[-40:]}: " if label else ""
+        pieces, position, quoting = [], 0, _Quoting(text)
+        for start, end, kind in self._detector.find(prefix + text):
+            start, end = max(start - len(prefix), 0), end - len(prefix)
+            if end <= 0:
+                continue
+            value = text[start:end]
+            quote = quoting.needed_at(start, end) if value.isdigit() else ""
+            pieces += (text[position:start], quote, self._placeholder(kind, value), quote)
+            position = end
+            if kinds is not None:
+                kinds.add(kind)
+        return "".join([*pieces, text[position:]]) if pieces else text
+
+    def restore(self, text: str) -> str:
+        return PLACEHOLDER.sub(lambda match: self._values.get(match[0], match[0]), text)
+
+    def _placeholder(self, kind: str, value: str) -> str:
+        if "\\" in value:
+            with suppress(ValueError):
+                value = json.loads(f'"{value}"')
+        with self._lock:
+            while value not in self._placeholders:
+                self._counts[kind] += 1
+                if (placeholder := f"[{kind.upper()}_{self._counts[kind]}]") not in self._reserved:
+                    self._placeholders[value], self._values[placeholder] = placeholder, value
+        return self._placeholders[value]
+
+
+class _Quoting:
+    """A placeholder in the place of a JSON number needs quotes, or the JSON would no longer parse."""
+
+    def __init__(self, text: str) -> None:
+        self._text, self._position, self._is_in_string = text, 0, False
+
+    @cached_property
+    def _is_json(self) -> bool:
+        try:
+            return isinstance(json.loads(self._text), dict | list)
+        except (ValueError, RecursionError):
+            return False
+
+    def needed_at(self, start: int, end: int) -> str:
+        """Ask in order of position."""
+        text = self._text
+        if not _END_OF_VALUE.match(text, end):
+            return ""
+        if self._is_json:
+            self._is_in_string ^= _QUOTE_OR_ESCAPE.findall(text, self._position, start).count('"') % 2 == 1
+            self._position = start
+            if not self._is_in_string:
+                return '"'
+        # JSON in the middle of prose, or in a string of other JSON.
+        key = _AFTER_A_KEY.search(text, max(start - 200, 0), start)
+        return f'{key[1]}"' if key and (key[1] or not self._is_json) else ""

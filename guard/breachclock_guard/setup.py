@@ -1,0 +1,29 @@
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from breachclock_guard.detectors import Detector
+from breachclock_guard.errors import PolicyViolation
+from breachclock_guard.link import Link
+from breachclock_guard.policy import Policy
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """What all of one guard's calls share."""
+
+    link: Link
+    detector: Detector
+    is_enforcing: bool
+    customer_field: str
+    restores: bool
+    count_tokens: Callable[[str], int]
+    test_accounts: set[str] = field(default_factory=set)
+
+    @property
+    def policy(self) -> Policy:
+        return self.link.policy or Policy()
+
+    def require_policy(self) -> Policy:
+        if not self.link.policy:
+            raise PolicyViolation("No policy has been fetched yet, so no call is known to be allowed.")
+        return self.link.policy
