@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar
 from breachclock_guard import records
 from breachclock_guard.errors import CannotInspect, IsolationBreach, PolicyViolation
 from breachclock_guard.exchange import Exchange
+from breachclock_guard.inspection import Inspection
 from breachclock_guard.party import Party
 from breachclock_guard.policy import Route
 from breachclock_guard.setup import Setup
@@ -17,8 +18,8 @@ Document = TypeVar("Document")
 _open: ContextVar[tuple["Call", ...]] = ContextVar("breachclock_guard", default=())
 
 
-def party_here() -> Party | None:
-    return calls[-1]._party if (calls := _open.get()) else None
+def party_here(setup: Setup) -> Party | None:
+    return next((one._party for one in reversed(_open.get()) if one._setup is setup), None)
 
 
 class Call:
@@ -32,7 +33,7 @@ class Call:
 
     def __enter__(self) -> Self:
         # Two generators that take turns in one thread would otherwise work under each other's name.
-        if (other := party_here()) and other.customer != self._party.customer:
+        if (other := party_here(self._setup)) and other.customer != self._party.customer:
             self._party.stop(IsolationBreach("A call for another customer is still open here."), "isolation")
         _open.set((*_open.get(), self))
         return self
@@ -42,6 +43,7 @@ class Call:
         if self in calls:
             calls.remove(self)
         _open.set(tuple(calls[::-1]))
+        self._party.report_flags()
 
     @property
     def flags(self) -> frozenset[str]:
@@ -49,7 +51,7 @@ class Call:
         return frozenset(self._party.flags)
 
     def minimise(self, record: object, *, model: str = "") -> Any:
-        """A copy with only the declared fields: those of the flow to `model`, or else those that all share."""
+        """A copy with only the declared fields: those of the flow to `model`, or those that all share."""
         if not self._setup.is_enforcing:
             return record
         try:
@@ -87,7 +89,7 @@ class Call:
 
     def prepare(self, prompt: Any, *, provider: str, model: str) -> Exchange:
         """For a request that you send yourself. `prompt` is text, or anything that JSON can hold."""
-        return Exchange(self._party, Route(provider, model), prompt)
+        return Exchange(Inspection(self._party, Route(provider, model), prompt))
 
     def tool_arguments(self, arguments: str | Mapping[str, Any]) -> dict[str, Any]:
         """A tool call's arguments with this customer's ID in them, whichever the model gave, if any."""

@@ -35,7 +35,7 @@ class Guard:
         restore: bool = True,
         count_tokens: Callable[[str], int] = estimate_tokens,
     ) -> None:
-        """Give Breachclock's `url` and a `token`, or a `policy` file. With both, the file is a standby copy."""
+        """Give Breachclock's `url` and a `token`, or a `policy` file. With both, the file is a standby."""
         if mode not in ("enforce", "observe"):
             raise ValueError("mode is 'enforce' or 'observe'.")
         if bool(url) != bool(token.strip()) or not (url or policy):

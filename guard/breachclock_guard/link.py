@@ -54,11 +54,15 @@ class Link:
         _links.add(self)
         self._start()
 
+    @property
+    def is_remote(self) -> bool:
+        return bool(self._url)
+
     def wake(self) -> None:
         self._wake.set()
 
     def flush(self, *, is_last: bool = False) -> bool:
-        return bool(self._url) and self._attempt("report", lambda: self._report(is_last=is_last))
+        return self.is_remote and self._attempt("report", lambda: self._report(is_last=is_last))
 
     def refresh(self) -> bool:
         return self._attempt("fetch the policy", self._fetch_policy if self._url else self._read_policy)

@@ -19,6 +19,9 @@ class Party:
         self.setup, self.feature, self.customer = setup, feature, customer
         self.vault = Vault(setup.detector)
         self.flags: set[str] = set()
+        self.last_sent: tuple[Key, datetime] | None = None
+        self._unreported: set[str] = set()
+        """Flags raised between requests, which go into the report of the nearest."""
         self.reply_ids: set[str] = set()
         self.breach: Blocked | None = None
         """Once set, it stops every later request too, even if the application caught it."""
@@ -33,9 +36,18 @@ class Party:
             self.breach = refusal if isinstance(refusal, IsolationBreach) else self.breach
             self.setup.link.tally.add(self.key(route, "refused"), datetime.now(UTC), flags=[flag])
             raise refusal
+        if route is NOWHERE:
+            self._unreported.add(flag)
+
+    def report_flags(self) -> None:
+        if self.last_sent and (flags := self._unreported.copy()):
+            self._unreported -= flags
+            self.setup.link.tally.add(*self.last_sent, count=0, flags=flags)
 
     def has_foreign_canary(self, text: str, route: Route, *, found_in: str) -> bool:
         """If so, it is reported at once."""
+        if canaries.PREFIX not in text.upper():
+            return False
         policy, link = self.setup.policy, self.setup.link
         found = set(canaries.find(policy.canary_key, text))
         if not (found and (found := found - {canaries.mint(policy.canary_key, self.customer)})):
@@ -66,6 +78,7 @@ class Party:
         if str(given) == self.customer:
             return given
         self.flags.add("tool_customer")
+        self._unreported.add("tool_customer")
         return (
             int(self.customer) if type(given) is int and self.customer.isdecimal() else self.customer or None
         )

@@ -12,15 +12,21 @@ from breachclock_guard.detectors import Detector
 PLACEHOLDER = re.compile(r"\[[A-Z][A-Z0-9_]{0,29}_[0-9]{1,9}\]")
 _BUILT_IN = Detector()
 _AFTER_A_KEY = re.compile(r'\w(\\*)"\s*:\s*(?:\[[\d\s,]*)?\Z')
+_JSON_BEGINNING = re.compile(r'\s*+(?:[\[{]\s*+)++"')
 _END_OF_VALUE = re.compile(r"\s{0,40}[,}\]]")
 _QUOTE_OR_ESCAPE = re.compile(r'\\.|"', re.DOTALL)
 
 
 def redact(text: str) -> str:
-    """Replace emails, phones, cards, IBANs, SSNs, IP addresses and secrets with placeholders like [EMAIL_1]."""
+    """Replace emails, phones, cards, IBANs, SSNs, IPs and secrets with placeholders like [EMAIL_1]."""
     vault = Vault(_BUILT_IN)
     vault.reserve(text)
     return vault.redact(text)
+
+
+def begins_as_json(text: str) -> bool:
+    """A stream's end is not known yet, so only the beginning can tell."""
+    return bool(_JSON_BEGINNING.match(text))
 
 
 class Vault:
@@ -54,8 +60,12 @@ class Vault:
                 kinds.add(kind)
         return "".join([*pieces, text[position:]]) if pieces else text
 
-    def restore(self, text: str) -> str:
-        return PLACEHOLDER.sub(lambda match: self._values.get(match[0], match[0]), text)
+    def restore(self, text: str, *, in_json: bool = False) -> str:
+        def value_of(match: re.Match[str]) -> str:
+            value = self._values.get(match[0], match[0])
+            return json.dumps(value, ensure_ascii=False)[1:-1] if in_json else value
+
+        return PLACEHOLDER.sub(value_of, text)
 
     def _placeholder(self, kind: str, value: str) -> str:
         if "\\" in value:

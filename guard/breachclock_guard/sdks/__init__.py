@@ -1,0 +1,1 @@
+"""Standing between the OpenAI and Anthropic SDKs and the network. Only `Guard.wrap` imports this."""
