@@ -1,7 +1,7 @@
 """Time redaction beside Presidio: `PYTHONPATH=guard python -m benchmarks.redact [TEXTS.jsonl]`.
 
-It needs presidio-analyzer, and fails below the target. Each line of the file has a `text`; without one, the
-prompts are made here.
+It needs presidio-analyzer, and fails below the target, or if hostile input takes more than linear time. Each
+line of the file has a `text`; without one, the prompts are made here.
 """
 
 import json
@@ -35,6 +35,25 @@ TELLING = (
     "The form rejects my SSN, 219-09-99{day}, when I connect from 203.0.113.{day}.",
 )
 
+HOSTILE: dict[str, Callable[[int], str]] = {
+    "one word": lambda count: "a" * 20 * count,
+    "digits": lambda count: "4" * 20 * count,
+    "spaced digits": lambda count: "4242 " * 4 * count,
+    "dotted digits": lambda count: "1." * 10 * count,
+    "@ signs": lambda count: "@" * 20 * count,
+    "words and @": lambda count: "a.b@" * 5 * count,
+    "colons": lambda count: "a::" * 7 * count,
+    "backslashes": lambda count: "\\" * 20 * count,
+    "key prefixes": lambda count: "sk-eyJ-token=" * 2 * count,
+    "joined keys": lambda count: "-".join(f"AKIA{number:016}" for number in range(count)),
+    "emails": lambda count: " ".join(f"user{number}@example.com" for number in range(count)),
+    "JSON cards": lambda count: json.dumps([4242424242424242] * count),
+}
+"""Each makes about 20 characters, and at most one hit, for each of `count`."""
+COUNTS = (2_500, 20_000)
+MOST_GROWTH = 20
+"""Eight times the input takes 8 times as long in linear time, and 64 times in quadratic."""
+
 
 def prompt(texts: list[str], size: int, seed: int) -> str:
     chance, parts, length = random.Random(seed), [], 0
@@ -61,19 +80,37 @@ def seconds(work: Callable[[str], object], text: str) -> float:
     return time.thread_time() - began
 
 
-def main() -> None:
-    lines = Path(sys.argv[1]).read_text(encoding="utf-8").splitlines() if sys.argv[1:] else []
-    texts, tools, ratios = [json.loads(line)["text"] for line in lines], (redact, presidio()), []
+def worst_growth() -> float:
+    sys.stdout.write(f"\n{'hostile':14} {COUNTS[0]:12,} {COUNTS[1]:12,} {'growth':>7}\n")
+    growths = []
+    for name, make in HOSTILE.items():
+        small, large = (min(seconds(redact, make(count)) for _ in range(3)) for count in COUNTS)
+        growths.append(large / small)
+        sys.stdout.write(f"{name:14} {small * 1000:9.2f} ms {large * 1000:9.2f} ms {growths[-1]:7.1f}\n")
+    return max(growths)
+
+
+def worst_ratio(texts: list[str]) -> float:
+    tools, ratios = (redact, presidio()), []
     for work in tools:
         work(prompt(texts, 20_000, seed=-1))
     sys.stdout.write(f"{'median':8} {'the guard':>12} {'Presidio':>12} {'ratio':>7}\n")
     for name, (size, count) in SIZES.items():
         prompts = [prompt(texts, size, seed) for seed in range(count)]
-        rounds = [[seconds(work, text) for work in tools] for text in prompts]
-        ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+        # One tool after the other, since taking turns would have each empty the other's processor cache.
+        ours, theirs = (statistics.median(seconds(work, text) for text in prompts) for work in tools)
         ratios.append(theirs / ours)
         sys.stdout.write(f"{name:8} {ours * 1000:9.2f} ms {theirs * 1000:9.1f} ms {ratios[-1]:7.0f}\n")
-    sys.exit(f"Below the target of {TARGET} times as fast." if min(ratios) < TARGET else 0)
+    return min(ratios)
+
+
+def main() -> None:
+    lines = Path(sys.argv[1]).read_text(encoding="utf-8").splitlines() if sys.argv[1:] else []
+    ratio, growth = worst_ratio([json.loads(line)["text"] for line in lines]), worst_growth()
+    if ratio < TARGET:
+        sys.exit(f"Below the target of {TARGET} times as fast.")
+    if growth > MOST_GROWTH:
+        sys.exit("The time grows faster than the input.")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 PREFIX = "BCLKCANARY"
 _HALF = 12
 LENGTH = len(PREFIX) + 2 * _HALF
-_CANARY = re.compile(f"{PREFIX}[A-P]{{{2 * _HALF}}}")
+_CANARY = re.compile(f"{PREFIX}(?=([A-P]{{{2 * _HALF}}}))")
+"""It looks ahead, so that a broken one cannot swallow the beginning of a whole one."""
 # Letters alone, so that nothing takes one for a number.
 _LETTERS = str.maketrans("0123456789abcdef", "ABCDEFGHIJKLMNOP")
 
@@ -19,9 +20,9 @@ def mint(key: str, account: str) -> str:
 
 def find(key: str, text: str) -> Iterator[str]:
     """In any case. Text that only looks like one is passed over, so that no user can raise a false alarm."""
-    for canary in _CANARY.findall(text.upper()):
-        if canary[-_HALF:] == _digest(key, f"check:{canary[len(PREFIX) : -_HALF]}"):
-            yield canary
+    for letters in _CANARY.findall(text.upper()):
+        if letters[_HALF:] == _digest(key, f"check:{letters[:_HALF]}"):
+            yield PREFIX + letters
 
 
 def unfinished(text: str) -> int:

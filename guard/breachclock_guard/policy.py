@@ -126,7 +126,7 @@ def parse(content: bytes) -> Policy:
         raise
     except KeyError as error:
         raise PolicyError(f"The policy lacks the key {error}.") from None
-    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         raise PolicyError(f"The policy cannot be read: {error}") from None
 
 
@@ -140,7 +140,7 @@ def _flow(given: dict[str, Any]) -> Flow:
         starts_on=date.fromisoformat(given.get("starts_on") or date.min.isoformat()),
         ends_on=date.fromisoformat(given.get("ends_on") or date.max.isoformat()),
         is_paused=bool(given.get("paused")),
-        fallback=Route(fallback["provider"], fallback["model"]) if fallback else None,
+        fallback=Route(fallback["provider"], fallback.get("model") or "") if fallback else None,
     )
 
 

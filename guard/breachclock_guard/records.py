@@ -22,7 +22,7 @@ def only(record: object, paths: Iterable[str]) -> Any:
     """A copy with these dotted paths and nothing else. A path passes through lists."""
     tree: _Tree = {}
     for path in sorted(paths, key=len, reverse=True):
-        *parents, last = path.replace("[]", "").replace("[*]", "").split(".")
+        *parents, last = _plain(path).split(".")
         branch = tree
         for name in parents:
             inner = branch[name] = branch.get(name) or {}
@@ -34,12 +34,12 @@ def only(record: object, paths: Iterable[str]) -> Any:
 
 def shared(first: Iterable[str], second: Iterable[str]) -> list[str]:
     """The paths that both allow. `user` and `user.name` share the second."""
-    pairs = (sorted((one, other), key=len) for one in first for other in second)
-    return [
-        long
-        for short, long in pairs
-        if f"{long}.".replace("[]", "").startswith(f"{short}.".replace("[]", ""))
-    ]
+    pairs = (sorted((_plain(one), _plain(other)), key=len) for one in first for other in second)
+    return [long for short, long in pairs if f"{long}.".startswith(f"{short}.")]
+
+
+def _plain(path: str) -> str:
+    return path.replace("[]", "").replace("[*]", "")
 
 
 def _pruned(value: object, tree: _Tree | None) -> Any:

@@ -3,7 +3,6 @@
 import json
 import re
 import threading
-from collections import Counter
 from contextlib import suppress
 from functools import cached_property
 
@@ -13,7 +12,8 @@ PLACEHOLDER = re.compile(r"\[[A-Z][A-Z0-9_]{0,29}_[0-9]{1,9}\]")
 _BUILT_IN = Detector()
 _AFTER_A_KEY = re.compile(r'\w(\\*)"\s*:\s*(?:\[[\d\s,]*)?\Z')
 _JSON_BEGINNING = re.compile(r'\s*+(?:[\[{]\s*+)++"')
-_END_OF_VALUE = re.compile(r"\s{0,40}[,}\]]")
+_END_OF_NUMBER = re.compile(r"[0-9+.eE-]{0,40}+\s{0,40}+[,}\]]")
+_NUMERIC = "0123456789+-.eE"
 _QUOTE_OR_ESCAPE = re.compile(r'\\.|"', re.DOTALL)
 
 
@@ -37,7 +37,7 @@ class Vault:
         self._placeholders: dict[str, str] = {}
         self._values: dict[str, str] = {}
         self._reserved: set[str] = set()
-        self._counts: Counter[str] = Counter()
+        self._counts: dict[str, int] = {}
         self._lock = threading.Lock()
 
     def reserve(self, text: str) -> None:
@@ -47,14 +47,18 @@ class Vault:
     def redact(self, text: str, *, label: str = "", kinds: set[str] | None = None) -> str:
         """`label` is the key that the text is the value of. The kinds that are found are added to `kinds`."""
         prefix = f"{label[-40:]}: " if label else ""
+        if not (spans := self._detector.find(prefix + text)):
+            return text
         pieces, position, quoting = [], 0, _Quoting(text)
-        for start, end, kind in self._detector.find(prefix + text):
-            start, end = max(start - len(prefix), 0), end - len(prefix)
-            if end <= 0:
+        if prefix:
+            spans = [(max(start - len(prefix), 0), end - len(prefix), kind) for start, end, kind in spans]
+        for start, end, kind in spans:
+            if end <= position:
                 continue
-            value = text[start:end]
-            quote = quoting.needed_at(start, end) if value.isdigit() else ""
-            pieces += (text[position:start], quote, self._placeholder(kind, value), quote)
+            quote = ""
+            if quoting.has_json and text[end - 1].isdigit() and _END_OF_NUMBER.match(text, end):
+                start, end, quote = quoting.around(start, end)
+            pieces += (text[position:start], quote, self._placeholder(kind, text[start:end]), quote)
             position = end
             if kinds is not None:
                 kinds.add(kind)
@@ -73,8 +77,8 @@ class Vault:
                 value = json.loads(f'"{value}"')
         with self._lock:
             while value not in self._placeholders:
-                self._counts[kind] += 1
-                if (placeholder := f"[{kind.upper()}_{self._counts[kind]}]") not in self._reserved:
+                number = self._counts[kind] = self._counts.get(kind, 0) + 1
+                if (placeholder := f"[{kind.upper()}_{number}]") not in self._reserved:
                     self._placeholders[value], self._values[placeholder] = placeholder, value
         return self._placeholders[value]
 
@@ -84,24 +88,32 @@ class _Quoting:
 
     def __init__(self, text: str) -> None:
         self._text, self._position, self._is_in_string = text, 0, False
+        self.has_json = "{" in text or "[" in text
 
     @cached_property
     def _is_json(self) -> bool:
+        if not self._text.lstrip().startswith(("{", "[")):
+            return False
         try:
-            return isinstance(json.loads(self._text), dict | list)
+            json.loads(self._text)
         except (ValueError, RecursionError):
             return False
+        return True
 
-    def needed_at(self, start: int, end: int) -> str:
-        """Ask in order of position."""
+    def around(self, start: int, end: int) -> tuple[int, int, str]:
+        """What to replace, which is all of a JSON number, and with which quotes. Ask in order of position."""
         text = self._text
-        if not _END_OF_VALUE.match(text, end):
-            return ""
         if self._is_json:
             self._is_in_string ^= _QUOTE_OR_ESCAPE.findall(text, self._position, start).count('"') % 2 == 1
             self._position = start
             if not self._is_in_string:
-                return '"'
+                while text[start - 1] in _NUMERIC:
+                    start -= 1
+                while text[end] in _NUMERIC:
+                    end += 1
+                return start, end, '"'
+        if text[end] in _NUMERIC or not text[start:end].isdigit():
+            return start, end, ""
         # JSON in the middle of prose, or in a string of other JSON.
         key = _AFTER_A_KEY.search(text, max(start - 200, 0), start)
-        return f'{key[1]}"' if key and (key[1] or not self._is_json) else ""
+        return start, end, f'{key[1]}"' if key and (key[1] or not self._is_json) else ""

@@ -70,6 +70,8 @@ class Tally:
         with self._lock:
             if len(self._leaks) < MOST_LEAKS:
                 self._leaks.setdefault((key, owner, found_in), _named(key) | leak | {"blocked": was_blocked})
+            elif (key, owner, found_in) not in self._leaks:
+                self._dropped += 1
 
     def take(self, *, is_last: bool = False) -> dict[str, Any]:
         """Everything so far, as one batch with an ID under which it can be sent again."""

@@ -1,18 +1,23 @@
 """Finding identifiers in text.
 
 Each detector jumps to something rare, such as an @ or a run of digits, and looks a bounded distance around
-it. That keeps the time linear, and ordinary prose cheap.
+it. That keeps the time linear, and ordinary prose cheap. `re` jumps quickly only to a literal, so most search
+an outline of the text, in which one letter stands for a whole class of characters.
 """
 
 import re
+import string
 import unicodedata
 from collections.abc import Iterator, Mapping
+from operator import itemgetter
 
 from breachclock_guard.detectors import accounts, addresses, numbers, secrets
-from breachclock_guard.detectors.context import Span
+from breachclock_guard.detectors.context import Span, byte_table
 
 _ESCAPE = re.compile(r'\\(?:u[0-9a-fA-F]{4}|[nrtbf"\\/])')
 _LOOK_ALIKE = re.compile("[\xa0\u2007\u2009\u202f\u2010-\u2015\u2212\uff01-\uff5e\u0660-\u0669\u06f0-\u06f9]")
+_ASCII = bytes(range(128))
+_OUTLINE = byte_table(a=string.ascii_letters, d=string.digits, p=".", s=" ()-")
 _NAME = re.compile("[A-Za-z][A-Za-z0-9_]{0,29}")
 
 
@@ -36,34 +41,48 @@ class Detector:
     def find(self, text: str) -> list[Span]:
         """In order. Those that overlap are joined, so that no part of either is left."""
         shadow = _shadow_of(text)
+        ascii_text = shadow.encode("ascii", "replace")
+        outline = ascii_text.translate(_OUTLINE)
         found = [
-            *secrets.find(shadow),
+            *secrets.find(shadow, ascii_text),
             *addresses.emails(shadow),
             *addresses.ipv6(shadow),
-            *accounts.ibans(shadow),
-            *numbers.find(shadow),
-            *self._find_own(shadow),
+            *accounts.ibans(shadow, outline),
+            *numbers.find(shadow, outline),
+            *(self._find_own(shadow) if self._own else ()),
         ]
         joined: list[Span] = []
-        for span in sorted(found, key=lambda one: (one.start, -one.end)):
-            if not joined or span.start >= joined[-1].end:
+        reached = 0
+        for span in sorted(found, key=itemgetter(0)):
+            start, end, kind = span
+            if start >= reached:
                 joined.append(span)
-            elif span.end > joined[-1].end:
-                joined[-1] = joined[-1]._replace(end=span.end)
+            elif end > reached:
+                # Of two that begin together, the longer names the kind.
+                first, _, first_kind = joined[-1]
+                joined[-1] = first, end, kind if start == first else first_kind
+            else:
+                continue
+            reached = end
         return joined
 
     def _find_own(self, shadow: str) -> Iterator[Span]:
         # RE2 takes UTF-8, which has no form for half a surrogate pair.
-        text = shadow.encode(errors="replace").decode() if self._own else ""
+        text = shadow.encode(errors="replace").decode()
         for name, pattern in self._own.items():
-            yield from (Span(*match.span(), name) for match in pattern.finditer(text) if match.group())
+            yield from ((*match.span(), name) for match in pattern.finditer(text) if match.group())
 
 
 def _shadow_of(text: str) -> str:
     """Text of the same length, in which JSON's escapes and typographic look-alikes hide nothing."""
     if "\\" in text:
         text = _ESCAPE.sub(_unescaped, text)
-    return text if text.isascii() else _LOOK_ALIKE.sub(_plain, text)
+    if text.isascii():
+        return text
+    beyond_ascii = text.encode(errors="ignore").translate(None, _ASCII).decode()
+    for character in set(_LOOK_ALIKE.findall(beyond_ascii)):
+        text = text.replace(character, _plain(character))
+    return text
 
 
 def _unescaped(match: re.Match[str]) -> str:
@@ -75,8 +94,7 @@ def _unescaped(match: re.Match[str]) -> str:
     return {"/": "//", '"': '""', "\\": "  "}.get(escape[1], "\n\n")
 
 
-def _plain(match: re.Match[str]) -> str:
-    character = match[0]
+def _plain(character: str) -> str:
     if character.isdecimal():
         return str(int(character))
     return (

@@ -1,10 +1,12 @@
 """Cards and IBANs."""
 
 import re
+import string
 from collections.abc import Iterator
 
-from breachclock_guard.detectors.context import Span, words_before
+from breachclock_guard.detectors.context import Span, words, words_before
 
+CARD_WORDS = words("card cards cc credit debit maestro pan")
 _ISSUED = re.compile(
     r"""4\d{12}(?:\d{3}){0,2}                                    # Visa
     | (?:5[1-5]\d\d|222[1-9]|22[3-9]\d|2[3-6]\d\d|27[01]\d|2720)\d{12}  # Mastercard
@@ -17,7 +19,7 @@ _ISSUED = re.compile(
 )
 # Maestro has every length, and so would match a great many other numbers.
 _MAESTRO = re.compile(r"(?:50|5[6-9]|6\d)\d{10,17}|0604\d{8,15}")
-_DOUBLED = str.maketrans("0123456789", "0246813579")
+_DOUBLED = bytes.maketrans(b"0123456789", b"0246813579")
 
 _COUNTRIES_BY_LENGTH = {
     15: "NO",
@@ -45,33 +47,36 @@ _IBAN_BY_COUNTRY = {
     for pattern in [re.compile(rf"(?:[ -]?[A-Za-z0-9]){{{length}}}(?![A-Za-z0-9])")]
     for country in countries.split()
 }
-_CHECK_DIGITS = re.compile(r"[0-9](?<=[A-Za-z]{2}[0-9])(?<![A-Za-z0-9]{3}[0-9])[0-9]")
+_CHECK_DIGITS = re.compile(b"dd(?<=aadd)(?<![ad]aadd)")
+_LETTERS_AS_NUMBERS = str.maketrans(
+    {one: str(int(one, 36)) for one in string.ascii_letters} | dict.fromkeys(" -", "")
+)
 _AS_LABELLED = re.compile(
-    r"[A-Z]{2}[0-9]{2}(?:[A-Z0-9]{10,30}|(?: [A-Z0-9]{4}){2,7}(?: [0-9]{1,3})?)(?![A-Za-z0-9])"
+    r"[A-Z]{2}[0-9]{2}(?: ?[A-Z0-9]{10,30}|(?: [A-Z0-9]{4}){2,7}(?: [0-9]{1,3})?)(?![A-Za-z0-9])"
 )
 
 
-def is_card(digits: str, *, is_called_one: bool) -> bool:
-    if not (_ISSUED.fullmatch(digits) or (is_called_one and _MAESTRO.fullmatch(digits))):
+def is_card(digits: str, text: str, start: int) -> bool:
+    """`start` is where the number stands in the text."""
+    plain = digits.encode()
+    if (sum(plain[::-2] + plain[-2::-2].translate(_DOUBLED)) - ord("0") * len(plain)) % 10:
         return False
-    return (
-        sum((digits[::-2] + digits[-2::-2].translate(_DOUBLED)).encode()) - ord("0") * len(digits)
-    ) % 10 == 0
+    if _ISSUED.fullmatch(digits):
+        return True
+    return bool(_MAESTRO.fullmatch(digits)) and not CARD_WORDS.isdisjoint(words_before(text, start)[:12])
 
 
-def ibans(text: str) -> Iterator[Span]:
-    for anchor in _CHECK_DIGITS.finditer(text):
+def ibans(text: str, outline: bytes) -> Iterator[Span]:
+    for anchor in _CHECK_DIGITS.finditer(outline):
         start = anchor.start() - 2
-        if not (pattern := _IBAN_BY_COUNTRY.get(text[start : start + 2].upper())):
-            continue
-        match = pattern.match(text, start)
+        pattern = _IBAN_BY_COUNTRY.get(text[start : start + 2].upper())
+        match = pattern.match(text, start) if pattern else None
         if match and _has_its_check_digits(match[0]):
-            yield Span(start, match.end(), "iban")
-        elif "iban" in words_before(text, start, 40) and (match := _AS_LABELLED.match(text, start)):
-            # A mistyped one still gives most of an account away.
-            yield Span(start, match.end(), "iban")
+            yield (start, match.end(), "iban")
+        elif (match := _AS_LABELLED.match(text, start)) and "iban" in words_before(text, start, 40):
+            # One that is mistyped, or of a country outside the scheme, still gives most of an account away.
+            yield (start, match.end(), "iban")
 
 
 def _has_its_check_digits(iban: str) -> bool:
-    compact = iban.replace(" ", "").replace("-", "")
-    return int("".join(str(int(one, 36)) for one in compact[4:] + compact[:4])) % 97 == 1
+    return int((iban[4:] + iban[:4]).translate(_LETTERS_AS_NUMBERS)) % 97 == 1

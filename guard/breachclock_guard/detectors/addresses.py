@@ -8,24 +8,24 @@ from breachclock_guard.detectors.context import Span, is_letter, words
 
 _LETTER = r"[^\W_\u2e80-\u9fff]"
 _DOMAIN = rf"((?:(?:{_LETTER}|-){{1,63}}+\.){{1,8}}(?![0-9]){_LETTER}{{2,24}}+)"
-_AT = {"@": re.compile(f"@++{_DOMAIN}"), "%40": re.compile(f"%40{_DOMAIN}")}
+_AT = (re.compile(f"@(?<!@@)@*+{_DOMAIN}"), re.compile(f"%40{_DOMAIN}"))
 # Matched backwards from the @.
 _LOCAL_PART = re.compile(r"(?:[^\W\u2e80-\u9fff]|[\u0300-\u036f.+%-]|'(?=\w))++|[\u2e80-\u9fff]{1,8}")
 _VERSION = re.compile(r"v?\d+\.\d")
 _FILE_TYPES = words("avif css gif jpeg jpg js json png service socket svg target timer webp")
-_COLONS = re.compile(r":[0-9a-fA-F]{0,4}:[0-9a-fA-F:.]{0,40}")
+_COLONS = re.compile(r":[0-9a-fA-F]{0,4}+:[0-9a-fA-F:.]{0,40}")
 _FIRST_GROUP = re.compile(r"[0-9a-fA-F]{0,4}\Z")
 
 
 def emails(text: str) -> Iterator[Span]:
-    for sign, pattern in _AT.items():
-        for match in pattern.finditer(text) if sign in text else ():
+    for pattern in _AT:
+        for match in pattern.finditer(text):
             at, domain = match.start(), match[1]
             backwards = _LOCAL_PART.match(text[max(at - 128, 0) : at][::-1])
             local = backwards[0].rstrip(".-") if backwards else ""
             is_code = local == "tig" or _VERSION.match(domain) or text.startswith("(", match.end())
             if local and not is_code and domain.rpartition(".")[2] not in _FILE_TYPES:
-                yield Span(at - len(local), match.end(), "email")
+                yield (at - len(local), match.end(), "email")
 
 
 def ipv6(text: str) -> Iterator[Span]:
@@ -38,17 +38,21 @@ def ipv6(text: str) -> Iterator[Span]:
         address = address if address.endswith("::") else address.rstrip(":")
         end = start + len(address)
         if _is_ipv6(address) and not (is_letter(text[start - 1 : start]) or is_letter(text[end : end + 1])):
-            yield Span(start, end, "ip")
+            yield (start, end, "ip")
 
 
 def _is_ipv6(text: str) -> bool:
-    """Those of a host. Others that parse, such as `a::b` and `1::2`, are far likelier to be code."""
+    """A host's, or one of nearly full length. Others, such as `a::b` and `1::2`, are likelier to be code."""
     try:
         address = ipaddress.IPv6Address(text)
     except ValueError:
         return False
-    return bool(address.ipv4_mapped) or (
-        address.packed[0] in (*range(0x20, 0x40), 0xFC, 0xFD, 0xFE)
-        and address.packed[1:] != bytes(15)
-        and any(map(str.isdigit, text))
+    return (
+        len(text) >= 32
+        or bool(address.ipv4_mapped)
+        or (
+            address.packed[0] in (*range(0x20, 0x40), 0xFC, 0xFD, 0xFE)
+            and address.packed[1:] != bytes(15)
+            and any(map(str.isdigit, text))
+        )
     )

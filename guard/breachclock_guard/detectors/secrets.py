@@ -4,10 +4,9 @@ import re
 import string
 from collections.abc import Iterator
 
-from breachclock_guard.detectors.context import Span
+from breachclock_guard.detectors.context import Span, byte_table
 
-_TOKEN_BYTES = (string.ascii_letters + string.digits + "_-.").encode()
-_MARKS = bytes(ord("t") if byte in _TOKEN_BYTES else ord(" ") for byte in range(256))
+_TOKENS = byte_table(t=string.ascii_letters + string.digits + "_-.")
 _LONG = b"t" * 20
 _BY_PREFIX = re.compile(
     r"""(?<![A-Za-z0-9])(?:
@@ -33,50 +32,50 @@ _PRIVATE_KEY = re.compile(
 _IN_URL = re.compile(
     r"://(?:[\w.%+-]{0,128}+:([^\s/@\"'<>${}]{1,256}+)@|hooks\.slack\.com/services/([\w/]{20,200}))"
 )
-_NAMES = {
-    **dict.fromkeys((b"password", b"passwd", b"pwd"), 6),
-    **dict.fromkeys((b"secret", b"token", b"_key", b"-key", b"apikey", b"accountkey", b"secretkey"), 16),
-}
-"""With the shortest value that counts."""
-_KEY_OF = re.compile(rb"(?:api|access|secret|private|auth|signing|encryption)\Z")
+_PASSWORD = re.compile(b"w(?<=[sp]w)(?:(?<=passw)(?:or)?d|(?<=pw)d)")
+_OTHER_NAMES = (
+    re.compile(b"cret(?<=secret)"),
+    re.compile(b"ke(?:n(?<=token)|(?P<key>y))"),
+)
+"""Each begins at a rare letter, since `re` stops wherever it meets the first."""
+_KEY_OF = re.compile(rb"(?:api|access|account|secret|private|auth|signing|encryption)[_-]?\Z")
 _ASSIGNED = re.compile(r"""["']{0,2} ?(?:[:=]|=>| is:?) ?["']{0,2}([^\s"'`,;&<>(){}\[\]]{6,512}+)(?![(\[])""")
-_AUTHORISATION = re.compile(r"(?:Bearer|Basic) ([\w.~+/-]{16,}+=*)", re.ASCII)
+_AUTHORISATION = re.compile(r"B(?:earer|asic) ([\w.~+/-]{16,}+=*)", re.ASCII)
+_WORDS = re.compile(r"[A-Za-z_-](?:[a-z_-]+|[A-Z_-]+)")
 _REFERENCE = re.compile(r"[$%/]|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+\Z|(?i:bclkcanary)")
 
 
-def find(text: str) -> Iterator[Span]:
-    ascii_text = text.encode("ascii", "replace")
-    marks, end = ascii_text.translate(_MARKS) + b" ", 0
-    while (start := marks.find(_LONG, end)) >= 0:
-        end = marks.find(b" ", start)
-        if match := _BY_PREFIX.search(text, start, end):
+def find(text: str, ascii_text: bytes) -> Iterator[Span]:
+    outline, end = ascii_text.translate(_TOKENS) + b" ", 0
+    while (start := outline.find(_LONG, end)) >= 0:
+        end = outline.find(b" ", start)
+        while start < end and (match := _BY_PREFIX.search(text, start, end)):
             # Again without the bound, since some formats go on with other characters.
             match = _BY_PREFIX.match(text, match.start()) or match
-            end = match.end()
-            yield Span(match.start(), end, "secret")
-    if "PRIVATE KEY" in text:
-        yield from (Span(*match.span(), "secret") for match in _PRIVATE_KEY.finditer(text))
+            start = match.end()
+            yield (match.start(), start, "secret")
+        end = max(start, end)
+    if b"PRIVATE KEY" in ascii_text:
+        yield from ((*match.span(), "secret") for match in _PRIVATE_KEY.finditer(text))
     for match in _IN_URL.finditer(text):
-        yield Span(*match.span(match.lastindex or 0), "secret")
-    for match in _AUTHORISATION.finditer(text) if "Bearer " in text or "Basic " in text else ():
-        if not match[1].replace("-", "").replace("_", "").isalpha() or match[1][1:] not in (
-            match[1][1:].lower(),
-            match[1][1:].upper(),
-        ):
-            yield Span(*match.span(1), "secret")
+        yield (*match.span(match.lastindex or 0), "secret")
+    for match in _AUTHORISATION.finditer(text):
+        if not _WORDS.fullmatch(match[1]):
+            yield (*match.span(1), "secret")
     yield from _assigned(text, ascii_text.lower())
 
 
 def _assigned(text: str, lower: bytes) -> Iterator[Span]:
-    for name, shortest in _NAMES.items():
-        end = 0
-        while (start := lower.find(name, end)) >= 0:
-            end = start + len(name)
-            is_any_key = name[1:] == b"key" and not _KEY_OF.search(lower, max(start - 10, 0), start)
-            if is_any_key or not (match := _ASSIGNED.match(text, end)):
+    for names in (_PASSWORD, *_OTHER_NAMES):
+        shortest, end = 6 if names is _PASSWORD else 16, 0
+        for name in names.finditer(lower):
+            start = name.start()
+            if start < end or not (match := _ASSIGNED.match(text, name.end())):
+                continue
+            if name.lastgroup == "key" and not _KEY_OF.search(lower, max(start - 11, 0), start):
                 continue
             value = match[1].rstrip(".")
             # A word or a reference to a variable is no secret.
             if len(value) >= shortest and any(map(str.isdigit, value)) and not _REFERENCE.match(value):
                 end = match.start(1) + len(value)
-                yield Span(match.start(1), end, "secret")
+                yield (match.start(1), end, "secret")
