@@ -16,8 +16,9 @@ from pathlib import Path
 from breachclock_guard import redact
 
 TARGET = 100
-SIZES = {"4 KB": (4_000, 30), "1 MB": (1_000_000, 3)}
-"""The characters in a prompt, and the number of prompts."""
+SIZES = {"4 KB": (4_000, 30), "1 MB": (1_000_000, 1)}
+"""The characters in a prompt, and the number of prompts in a round."""
+ROUNDS = 5
 RECOGNISERS = ("Email", "Phone", "CreditCard", "Iban", "UsSsn", "Ip")
 
 ORDINARY = (
@@ -96,9 +97,13 @@ def worst_ratio(texts: list[str]) -> float:
         work(prompt(texts, 20_000, seed=-1))
     sys.stdout.write(f"{'median':8} {'the guard':>12} {'Presidio':>12} {'ratio':>7}\n")
     for name, (size, count) in SIZES.items():
-        prompts = [prompt(texts, size, seed) for seed in range(count)]
-        # One tool after the other, since taking turns would have each empty the other's processor cache.
-        ours, theirs = (statistics.median(seconds(work, text) for text in prompts) for work in tools)
+        times: list[list[float]] = [[], []]
+        for first in range(0, ROUNDS * count, count):
+            prompts = [prompt(texts, size, seed) for seed in range(first, first + count)]
+            # Turns by the round, since turns by the prompt would have each tool empty the other's CPU cache.
+            for work, taken in zip(tools, times, strict=True):
+                taken.extend(seconds(work, text) for text in prompts)
+        ours, theirs = map(statistics.median, times)
         ratios.append(theirs / ours)
         sys.stdout.write(f"{name:8} {ours * 1000:9.2f} ms {theirs * 1000:9.1f} ms {ratios[-1]:7.0f}\n")
     return min(ratios)

@@ -22,6 +22,10 @@ def party_here(setup: Setup) -> Party | None:
     return next((one._party for one in reversed(_open.get()) if one._setup is setup), None)
 
 
+def is_in_a_call() -> bool:
+    return bool(_open.get())
+
+
 class Call:
     """Made by `Guard.call`. Async tasks inherit the one that is open. In another thread, enter it again."""
 

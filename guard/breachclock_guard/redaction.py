@@ -42,27 +42,30 @@ class Vault:
 
     def reserve(self, text: str) -> None:
         """Placeholders that stand in the input already, perhaps from an earlier call, get no new meaning."""
-        self._reserved.update(PLACEHOLDER.findall(text))
+        if "[" in text:
+            self._reserved.update(PLACEHOLDER.findall(text))
 
     def redact(self, text: str, *, label: str = "", kinds: set[str] | None = None) -> str:
         """`label` is the key that the text is the value of. The kinds that are found are added to `kinds`."""
         prefix = f"{label[-40:]}: " if label else ""
         if not (spans := self._detector.find(prefix + text)):
             return text
-        pieces, position, quoting = [], 0, _Quoting(text)
+        pieces: list[str] = []
+        position, quoting = 0, _Quoting(text)
         if prefix:
             spans = [(max(start - len(prefix), 0), end - len(prefix), kind) for start, end, kind in spans]
-        for start, end, kind in spans:
-            if end <= position:
-                continue
-            quote = ""
-            if quoting.has_json and text[end - 1].isdigit() and _END_OF_NUMBER.match(text, end):
-                start, end, quote = quoting.around(start, end)
-            pieces += (text[position:start], quote, self._placeholder(kind, text[start:end]), quote)
-            position = end
-            if kinds is not None:
-                kinds.add(kind)
-        return "".join([*pieces, text[position:]]) if pieces else text
+        with self._lock:
+            for start, end, kind in spans:
+                if end <= position:
+                    continue
+                quote = ""
+                if quoting.has_json and text[end - 1].isdigit() and _END_OF_NUMBER.match(text, end):
+                    start, end, quote = quoting.around(start, end)
+                pieces += (text[position:start], quote, self._placeholder(kind, text[start:end]), quote)
+                position = end
+        if kinds is not None:
+            kinds.update(kind for _start, end, kind in spans if end > 0)
+        return "".join([*pieces, text[position:]])
 
     def restore(self, text: str, *, in_json: bool = False) -> str:
         def value_of(match: re.Match[str]) -> str:
@@ -75,11 +78,10 @@ class Vault:
         if "\\" in value:
             with suppress(ValueError):
                 value = json.loads(f'"{value}"')
-        with self._lock:
-            while value not in self._placeholders:
-                number = self._counts[kind] = self._counts.get(kind, 0) + 1
-                if (placeholder := f"[{kind.upper()}_{number}]") not in self._reserved:
-                    self._placeholders[value], self._values[placeholder] = placeholder, value
+        while value not in self._placeholders:
+            number = self._counts[kind] = self._counts.get(kind, 0) + 1
+            if (placeholder := f"[{kind.upper()}_{number}]") not in self._reserved:
+                self._placeholders[value], self._values[placeholder] = placeholder, value
         return self._placeholders[value]
 
 

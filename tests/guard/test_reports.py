@@ -36,7 +36,7 @@ def test_calls_that_are_alike_are_reported_as_one_total(clock, guard, breachcloc
 def test_nothing_of_a_prompt_or_reply_reaches_a_report_a_log_or_an_error(
     make_guard, provider, breachclock, caplog, api, mode
 ):
-    caplog.set_level(logging.DEBUG, logger="breachclock_guard")
+    caplog.set_level(logging.DEBUG)
     guard, errors = make_guard(mode=mode), []
     prompt, canary = "marmalade mira@example.com", guard.mint_canary("birch")
     provider.reply = lambda _: f"quince omar@example.com {canary}"

@@ -70,7 +70,9 @@ class Detector:
         # RE2 takes UTF-8, which has no form for half a surrogate pair.
         text = shadow.encode(errors="replace").decode()
         for name, pattern in self._own.items():
-            yield from ((*match.span(), name) for match in pattern.finditer(text) if match.group())
+            yield from (
+                (match.start(), match.end(), name) for match in pattern.finditer(text) if match.group()
+            )
 
 
 def _shadow_of(text: str) -> str:

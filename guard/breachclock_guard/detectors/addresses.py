@@ -8,7 +8,7 @@ from breachclock_guard.detectors.context import Span, is_letter, words
 
 _LETTER = r"[^\W_\u2e80-\u9fff]"
 _DOMAIN = rf"((?:(?:{_LETTER}|-){{1,63}}+\.){{1,8}}(?![0-9]){_LETTER}{{2,24}}+)"
-_AT = (re.compile(f"@(?<!@@)@*+{_DOMAIN}"), re.compile(f"%40{_DOMAIN}"))
+_AT = {"@": re.compile(f"@(?<!@@)@*+{_DOMAIN}"), "%": re.compile(f"%40{_DOMAIN}")}
 # Matched backwards from the @.
 _LOCAL_PART = re.compile(r"(?:[^\W\u2e80-\u9fff]|[\u0300-\u036f.+%-]|'(?=\w))++|[\u2e80-\u9fff]{1,8}")
 _VERSION = re.compile(r"v?\d+\.\d")
@@ -18,8 +18,8 @@ _FIRST_GROUP = re.compile(r"[0-9a-fA-F]{0,4}\Z")
 
 
 def emails(text: str) -> Iterator[Span]:
-    for pattern in _AT:
-        for match in pattern.finditer(text):
+    for sign, pattern in _AT.items():
+        for match in pattern.finditer(text) if sign in text else ():
             at, domain = match.start(), match[1]
             backwards = _LOCAL_PART.match(text[max(at - 128, 0) : at][::-1])
             local = backwards[0].rstrip(".-") if backwards else ""

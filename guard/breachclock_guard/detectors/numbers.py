@@ -20,7 +20,7 @@ _RUN = re.compile(
 """In the outline, where d is a digit, p a point, and s a space, a hyphen or a bracket."""
 _SHORTEST_SHAPE = len("1.2.3.4")
 _SHAPE = re.compile(
-    r"""(?<![0-9])(?<![0-9][.-])(?:
+    r"""(?<![0-9])(?=[0-9+(].{6})(?<![0-9][.-])(?:
       (?P<international>\+\(?[1-9](?:[ ().-]{0,3}[0-9]){6,15})
     | (?P<date>(?:19|20)\d\d(?P<a>[-.])[01]?\d(?P=a)[0-3]?\d | [0-3]?\d(?P<b>[-.])[0-3]?\d(?P=b)(?:19|20)\d\d)
     | (?P<ip>(?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)\.){3}(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d))
@@ -67,6 +67,12 @@ _FILLER = words("is no nr num number was")
 def find(text: str, outline: bytes) -> Iterator[Span]:
     for run in _RUN.finditer(outline):
         start, end = run.span()
+        if text[start - 1 : start] == " " and (number := text[start:end]).isdigit():
+            # The commonest kind of run, and a card's is the only shape that it can have.
+            is_long = 12 <= end - start <= 19 and not is_letter(text[end : end + 1])
+            if span := (is_long and _card(text, start, number)) or _by_words(text, start, end):
+                yield span
+            continue
         while start and text[start - 1] in "(+" and run.start() - start < 2:
             start -= 1
         position, is_shapeless = start, True
@@ -131,12 +137,11 @@ def _is_called_an_id(text: str, start: int) -> bool:
 def _by_words(text: str, start: int, end: int) -> Span | None:
     if text[start] == "(" and ")" not in text[start:end]:
         start += 1
-    near = words_before(text, start)
-    if _is_something_else(near):
-        return None
     number, end = text[start:end], _with_extension(text, end)
     digits = len(number.encode().translate(None, b" ().-+"))
     if not 6 <= digits <= 15 or _is_in_a_word(text, start, end):
+        return None
+    if _is_something_else(near := words_before(text, start)):
         return None
     is_labelled, is_grouped = not _PHONE_OR_SSN.isdisjoint(near[:2]), digits < len(number)
     is_ssn = digits == 9 and not _SSN.isdisjoint(near[:5])

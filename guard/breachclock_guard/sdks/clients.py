@@ -10,7 +10,7 @@ try:
 except ImportError:
     raise TypeError("The guard wraps versions of the OpenAI and Anthropic SDKs that use httpx2.") from None
 
-from breachclock_guard.sdks import http
+from breachclock_guard.sdks import http, logs
 from breachclock_guard.sdks.gate import Gate
 
 Client = TypeVar("Client")
@@ -26,6 +26,7 @@ def wrap(setup: Setup, client: Client, provider: str, fallbacks: Sequence[Client
     others: list[Any] = [getattr(one, "_client", None) for one in fallbacks]
     if not all(isinstance(one, front) and (one.gate.sdk, one.gate.setup) == (sdk, setup) for one in others):
         raise TypeError("A fallback is a client of the same kind, which this guard has wrapped.")
+    logs.keep_prompts_out(sdk)
     gate = Gate(setup, client, sdk, provider, [one.gate for one in others])
     options: dict[str, Any] = {"http_client": front(gate)}
     if sdk == "openai" and setup.is_enforcing:

@@ -29,7 +29,7 @@ _STRUCTURE = words("arguments content input name text")
 
 def redacted(body: dict[str, Any], redact: Redactor, *, reply_ids: Collection[str]) -> dict[str, Any]:
     walk = _Walk(redact, reply_ids)
-    result = {}
+    result: dict[str, Any] = {}
     for key, value in body.items():
         result |= walk.parameter(key, value)
     # Only now, so that observe mode has seen all of the text.

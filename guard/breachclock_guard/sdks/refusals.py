@@ -15,7 +15,8 @@ def passing_through(sdk: str) -> Iterator[None]:
     except Blocked as refusal:
         if sdk != "anthropic":
             raise
-        raise _for_anthropic(type(refusal))(*refusal.args) from None
+        kind: type = type(refusal)
+        raise _for_anthropic(kind)(*refusal.args) from None
 
 
 @cache
