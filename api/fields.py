@@ -92,6 +92,9 @@ class Output(serializers.ModelSerializer[Any]):
                 fields[name] = field
         for field in fields.values():
             field.read_only, field.required = True, False
+            if isinstance(field, serializers.IntegerField) and field.max_value in (2**15 - 1, 2**31 - 1):
+                # Those are PostgreSQL's limits. SQLite's is wider, and one schema must hold for both.
+                field.max_value, field.validators = 2**63 - 1, []
         return fields
 
 

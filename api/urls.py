@@ -1,7 +1,7 @@
 from django.urls import path, re_path
 from rest_framework.routers import SimpleRouter
 
-from api import views
+from api import reporting, views
 from api.resources import customers, duties, features, flows, incidents, notices, reviews, vendors
 
 app_name = "api"
@@ -31,6 +31,9 @@ for name, resource in {
 urlpatterns = [
     path("", views.Reference.as_view(), name="reference"),
     path("openapi.json", views.schema, name="schema"),
+    path("policy/", reporting.Policy.as_view(), name="policy"),
+    path("usage/", reporting.Usage.as_view(), name="usage"),
+    path("otlp/v1/traces", reporting.Spans.as_view(), name="spans"),
     *router.urls,
     re_path("", views.not_found, name="not_found"),
 ]

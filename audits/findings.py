@@ -12,11 +12,12 @@ from core.access import Permission, may
 from core.audit.log import our_key
 from core.models import Installation, Token, User
 from core.readiness import Finding, Severity, gaps_in_readiness
-from core.text import some_of
+from core.text import distinct, some_of
 from core.times import show_day
 from incidents.findings import findings as in_incidents
 from notices.findings import findings as in_notices
-from register.models import Attestation, Contact, Customer, DataCategory, FlowPeriod
+from register.models import Attestation, Contact, Customer, DataCategory, FlowPeriod, Pause
+from register.usage import drift, reporting
 from reviews.findings import findings as in_reviews
 from vendors.models import Provider
 
@@ -31,6 +32,7 @@ def findings_for(person: User) -> list[Finding]:
         *gaps_in_readiness(),
         *in_notices(),
         *_register(),
+        *_usage(),
         *in_reviews(),
     ]
     return [
@@ -90,3 +92,26 @@ def _register() -> Iterator[Finding]:
             _("See the register"),
             reverse("register:flows"),
         )
+
+
+def _usage() -> Iterator[Finding]:
+    url, found = reverse("register:usage"), drift.drifts()
+    for is_serious, words in (
+        (True, _("Calls differ from the register: %s.")),
+        (False, _("The guard refused, redacted or flagged something in: %s.")),
+    ):
+        if names := distinct(
+            one.seen.stream.feature or _("no feature") for one in found if one.is_serious == is_serious
+        ):
+            yield Finding(
+                words % some_of(names), _("See how"), url, Severity.WARNING if is_serious else Severity.UPKEEP
+            )
+    if names := [str(one) for one in reporting.gone_silent()]:
+        yield Finding(
+            _("No longer reporting calls: %s.") % some_of(names), _("See since when"), url, Severity.WARNING
+        )
+    if names := [
+        str(one)
+        for one in Pause.objects.filter(resumed_at=None).select_related("flow__feature", "flow__provider")
+    ]:
+        yield Finding(_("Paused: %s.") % some_of(names), _("See them"), url)

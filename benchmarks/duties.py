@@ -1,38 +1,28 @@
-"""Time the duties of 2,000 customers and every state: `.venv/bin/python -m benchmarks.duties`.
+"""The duties of 2,000 customers and every state."""
 
-With DATABASE_URL set, it makes and drops a database of its own on that server.
-"""
-
-import subprocess
-import sys
-import tempfile
-import time
 from collections.abc import Callable
-from pathlib import Path
 
-from benchmarks.import_register import MANAGE, installation
+from django.utils import timezone
+
+from benchmarks.harness import seconds, state
+from core.access import SYSTEM
+from core.actions.organisation import change_entity
+from core.models import LegalEntity
+from core.places import place_name
+from incidents.actions import findings, opening
+from incidents.models import Incident
+from incidents.rules import all_rules
+from incidents.rules.facts import place_of_state
+from notices.actions.receiving import ingest
+from register.actions.importing import REGISTER
+from register.actions.importing_customers import CUSTOMERS as IMPORTER
 
 CUSTOMERS, SECONDS_ALLOWED = 2_000, 2
 TERMS = ("24 hours", "48 hours", "72 hours", "2 business days", "5 days", "Without undue delay")
 NOTICE = b"Between 2 and 11 February 2026, a fault at Larkhost exposed requests to other customers."
 
 
-def measure() -> None:
-    """It runs in the installation's own process, so Django is imported only here."""
-    from django.utils import timezone
-
-    from core.access import SYSTEM
-    from core.actions.organisation import change_entity
-    from core.models import LegalEntity
-    from core.places import place_name
-    from incidents.actions import findings, opening
-    from incidents.models import Incident
-    from incidents.rules import all_rules
-    from incidents.rules.facts import place_of_state
-    from notices.actions.receiving import ingest
-    from register.actions.importing import REGISTER
-    from register.actions.importing_customers import CUSTOMERS as IMPORTER
-
+def main() -> None:
     states = {place_of_state(rule.residents_of) for rule in all_rules() if rule.residents_of}
     numbers = "; ".join(f"{place_name(place)}: 6000" for place in (*states, "FR", "GB", "CH"))
     flows = [
@@ -56,22 +46,6 @@ def measure() -> None:
             Incident.objects.get(), aware_at=now, reason="The notice", actor=SYSTEM
         ),
     }
-    is_met = True
     for label, action in work.items():
-        start = time.monotonic()
-        action()
-        is_met &= (seconds := time.monotonic() - start) < SECONDS_ALLOWED
-        sys.stdout.write(f"{label:42} {seconds:5.2f} s  {Incident.objects.get().duties.count():,} duties\n")
-    sys.exit(None if is_met else "The target was missed.")
-
-
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, installation(Path(folder)) as environment:
-        subprocess.run([*MANAGE, "migrate"], env=environment, check=True, capture_output=True)
-        command = [*MANAGE, "shell", "--no-imports", "-c", "from benchmarks.duties import measure; measure()"]
-        status = subprocess.run(command, env=environment, check=False).returncode
-    sys.exit(status)
-
-
-if __name__ == "__main__":
-    main()
+        state(label, seconds(action), "s", under=SECONDS_ALLOWED)
+    state("Duties", Incident.objects.get().duties.count(), "")

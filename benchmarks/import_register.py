@@ -1,27 +1,19 @@
-"""Time `import_register` as people run it: `.venv/bin/python -m benchmarks.import_register`.
-
-With DATABASE_URL set, it makes and drops databases of its own on that server.
-"""
+"""`import_register` as people run it, while someone else keeps saving."""
 
 import os
 import subprocess
 import sys
 import tempfile
 import time
-import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
 from multiprocessing import Process
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
-import psycopg
-
+from benchmarks.harness import MANAGE, installation
 from benchmarks.registers import register
 from core.tabular.writer import as_csv, as_xlsx
 
-MANAGE = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
 SMALL, LARGE = 2_000, 20_000
 SECONDS_ALLOWED, MEGABYTES_ALLOWED, RATIO_ALLOWED = 30, 300, 12
 RETENTION_BY_RUN = {"new": 30, "unchanged": 30, "corrected": 60}
@@ -48,21 +40,6 @@ class Cost(NamedTuple):
     longest_wait: float
 
 
-@contextmanager
-def installation(folder: Path) -> Iterator[dict[str, str]]:
-    environment = os.environ | {"BREACHCLOCK_DATA_DIR": str(folder / "data")}
-    if not (server := os.environ.get("DATABASE_URL")):
-        yield environment
-        return
-    name = f"benchmark_{uuid.uuid4().hex}"
-    with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-        try:
-            yield environment | {"DATABASE_URL": urlsplit(server)._replace(path=f"/{name}").geturl()}
-        finally:
-            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
-
-
 def write(file: Path, size: int, retention_days: int) -> None:
     save = as_csv if file.suffix == ".csv" else as_xlsx
     file.write_bytes(save(register(size, retention_days=retention_days)))
@@ -84,8 +61,8 @@ def measure(file: Path, environment: dict[str, str]) -> Cost:
 
 
 def runs(file_format: str, size: int, *, has_incident: bool) -> Iterator[Cost]:
-    with tempfile.TemporaryDirectory() as folder, installation(Path(folder)) as environment:
-        for command in [["migrate"], *OPEN_AN_INCIDENT * has_incident]:
+    with tempfile.TemporaryDirectory() as folder, installation(os.environ["DATABASE_URL"]) as environment:
+        for command in OPEN_AN_INCIDENT * has_incident:
             subprocess.run([*MANAGE, *command], env=environment, check=True, capture_output=True)
         file = Path(folder, f"register.{file_format}")
         for retention_days in RETENTION_BY_RUN.values():

@@ -93,14 +93,7 @@ def web_service(listener: socket.socket) -> Service:
         *PYTHON,
         "gunicorn",
         f"--bind=fd://{listener.fileno()}",
-        "--workers=2",
-        "--threads=4",
-        "--timeout=120",
-        "--graceful-timeout=5",
-        "--log-level=warning",
-        "--logger-class=breachclock.gunicorn_log.Logger",
-        # Gunicorn would believe forwarded headers from this machine. BREACHCLOCK_PROXIES decides that.
-        "--forwarded-allow-ips=",
+        "--config=python:breachclock.web_server",
         "--no-control-socket",
         "breachclock.wsgi",
     )

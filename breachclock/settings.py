@@ -257,6 +257,7 @@ CELERY_BEAT_SCHEDULE = {
     },
     "heartbeat": {"task": "core.tasks.send_heartbeats", "schedule": 60, "options": {"expires": 60}},
     "log": {"task": "core.tasks.watch_the_log", "schedule": 60, "options": {"expires": 60}},
+    "usage": {"task": "register.tasks.follow_usage", "schedule": 60, "options": {"expires": 60}},
     "digest": {"task": "audits.tasks.send_digests", "schedule": 900, "options": {"expires": 900}},
     "jobs": {"task": "core.tasks.run_jobs", "schedule": 3, "options": {"expires": 10}},
     "sources": {"task": "notices.tasks.start_polls", "schedule": 10, "options": {"expires": 20}},

@@ -12,6 +12,7 @@ from core.actions import organisation, people
 from core.actions.organisation import Appointment
 from core.errors import Refused
 from core.models import LegalEntity, Responsibility, User
+from demo.usage import observe_calls
 from demo.vendors import review_vendors
 from incidents.actions import data_sets, facts, findings, notes, opening, tasks
 from notices.actions import reading as notices
@@ -59,6 +60,7 @@ def build_once() -> None:
     lead = _set_up_organisation()
     _fill_register(lead)
     review_vendors(lead)
+    observe_calls(lead)
     _open_incident_mid_clock(lead)
     ingest(_read("waiting_notice.md"), received_at=timezone.now() - timedelta(minutes=40), actor=lead)
     _add_sources(lead)

@@ -12,5 +12,6 @@ class NoticesConfig(AppConfig):
 
         left.register(sources.hand_on)
         register_hooks.changed.register(rechecking.recheck_decisions)
+        register_hooks.is_day_in_question.register(rechecking.is_day_in_question)
         vendor_hooks.changed.register(rechecking.recheck_decisions)
         vendor_hooks.merged.register(sources.follow_merge)

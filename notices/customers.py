@@ -1,16 +1,19 @@
 """The customers that a notice touches, as the register knows them now."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from django.db.models import prefetch_related_objects
 
 from core.bulk import batches
+from core.text import distinct
 from core.times import day_of
 from notices.exposure.customers import CustomerExposure, Use
 from notices.exposure.result import Exposure, Verdict
+from notices.observed import callers
 from register.models import Customer, FeatureUse
+from register.usage.observing import customers_behind
 
 SHOWN_ON_A_CARD = 10
 
@@ -22,6 +25,7 @@ class CustomerLine:
     features: list[str]
     reason: str
     at_risk_since: date
+    is_observed: bool = False
 
     @property
     def contacts(self) -> str:
@@ -43,6 +47,8 @@ class CustomerLine:
 class AffectedCustomers:
     lines: list[CustomerLine]
     """Every customer, the worst first."""
+    unknown_ids: list[str]
+    """Calls at risk were made for these, and they match no customer."""
 
     @property
     def counts(self) -> dict[str, int]:
@@ -63,11 +69,34 @@ def affected_customers(exposure: Exposure) -> AffectedCustomers | None:
     for customer_id, *use in FeatureUse.objects.values_list("customer", *Use._fields):
         uses[customer_id].append(Use(*use))
     since = min(day_of(line.window_start) if line.window_start else date.min for line in exposure.touched)
-    lines = (
-        CustomerLine(one, *at_risk.of(uses[one.pk], is_use_known=one.is_use_known), since)
+    lines = {
+        one.pk: CustomerLine(one, *at_risk.of(uses[one.pk], is_use_known=one.is_use_known), since)
         for one in customers
+    }
+    called = callers(exposure.lines)
+    known = customers_behind(called)
+    for value, pks in known.items():
+        for pk in pks:
+            lines[pk] = _with_calls(lines[pk], *called[value])
+    # Those whose calls were seen come first among their equals.
+    in_order = sorted(lines.values(), key=lambda line: (-line.verdict.strength, not line.is_observed))
+    return AffectedCustomers(in_order, sorted(called.keys() - known.keys()))
+
+
+def _with_calls(line: CustomerLine, verdict: Verdict, features: set[str]) -> CustomerLine:
+    if verdict.strength < line.verdict.strength:
+        return line
+    reason = "Calls with its data were observed in the window."
+    if verdict != Verdict.IN_SCOPE:
+        reason = "Calls with its data were observed, and may have been affected."
+    declared = line.features if line.verdict != Verdict.RULED_OUT else []
+    return replace(
+        line,
+        verdict=verdict,
+        features=distinct([*declared, *sorted(features)]),
+        reason=reason,
+        is_observed=True,
     )
-    return AffectedCustomers(sorted(lines, key=lambda line: -line.verdict.strength))
 
 
 def with_details(lines: list[CustomerLine]) -> list[CustomerLine]:

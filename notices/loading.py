@@ -1,9 +1,11 @@
 """Load the register as plain data, for the reader and for exposure."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from core.models import LegalEntity
 from core.times import show_day
+from notices import observed
 from notices.exposure import overrides
 from notices.exposure.assess import Link, Register, assess, worst_verdict
 from notices.exposure.result import Exposure, FlowFacts, Verdict
@@ -26,7 +28,8 @@ def exposure_of(
     reading: Reading, register: Register | None = None, *, as_if_confirmed: bool = False
 ) -> Exposure:
     is_confirmed = reading.is_confirmed or as_if_confirmed
-    computed = assess(reading.scope, register or load_register(), is_confirmed=is_confirmed)
+    register = observed.with_calls(register or load_register(), observed.observations(reading.scope))
+    computed = assess(reading.scope, register, is_confirmed=is_confirmed)
     stored = VerdictOverride.objects.filter(notice=reading.notice_id).select_related(
         "period__flow", "decided_by"
     )
@@ -37,9 +40,18 @@ def worst_of(reading: Reading, register: Register) -> Verdict:
     """The strongest verdict in its exposure. An outline of the register will do."""
     if not reading.is_security:
         return Verdict.RULED_OUT
-    if reading.notice.overrides.all():
+    worst = worst_verdict(reading.scope, register, is_confirmed=reading.is_confirmed)
+    if reading.notice.overrides.all() or (
+        worst != Verdict.IN_SCOPE and _calls_may_raise(worst, reading, register)
+    ):
         return next((line.sent for line in exposure_of(reading).all_lines), Verdict.RULED_OUT)
-    return worst_verdict(reading.scope, register, is_confirmed=reading.is_confirmed)
+    return worst
+
+
+def _calls_may_raise(worst: Verdict, reading: Reading, register: Register) -> bool:
+    """Taking them all for undeclared overstates it, and needs none of the whole register."""
+    calls = replace(register, flows=[observed.as_flow(one) for one in observed.observations(reading.scope)])
+    return worst_verdict(reading.scope, calls, is_confirmed=reading.is_confirmed).strength > worst.strength
 
 
 def _override(stored: VerdictOverride, reading: Reading) -> overrides.Override:

@@ -73,7 +73,7 @@ class Timeline:
 def lay_out(
     lines: Sequence[Line], start: Bound | None, end: Bound | None, *, today: date, frame: Frame = WIDE
 ) -> Timeline | None:
-    flows = [line for line in lines if line.flow.flow_id]
+    flows = [line for line in lines if line.flow.flow_id or line.flow.is_undeclared]
     if not flows:
         return None
     opens, closes = (day_of(bound) if bound else None for bound in (start, end))

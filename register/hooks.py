@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from datetime import date
 
 from core.access import Actor
 from core.hooks import Hook, Inquiry
@@ -19,3 +20,5 @@ customers_changed: Hook[[Actor]] = Hook()
 
 category_changed: Hook[[Actor]] = Hook()
 """What a data category counts as changed. It runs after `changed`."""
+is_day_in_question: Inquiry[[date], bool] = Inquiry()
+"""Whether calls on that day or later could change what any notice touches."""

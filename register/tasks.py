@@ -1,8 +1,16 @@
 """The register's kinds of job. A worker imports this module, and so comes to know them."""
 
+from celery import shared_task
+
 from core.imports.job import IMPORT
+from register.actions import usage
 from register.actions.importing import REGISTER
 from register.actions.importing_customers import CUSTOMERS
 from register.documents import DOCUMENT
 
 __all__ = ["CUSTOMERS", "DOCUMENT", "IMPORT", "REGISTER"]
+
+
+@shared_task
+def follow_usage() -> None:
+    usage.follow_news()

@@ -8,6 +8,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
+from django.utils import timezone
 
 from api.urls import router
 from core import jobs, pdf
@@ -18,12 +19,13 @@ from core.models import Job, LegalEntity, Role, Token
 from incidents.actions import opening
 from register.actions.features import check_control
 from register.actions.proposals import propose
-from register.models import Control, Customer, DataCategory, FlowPeriod
+from register.models import Control, Customer, DataCategory, FlowPeriod, Stream
 from tests.helpers import MARKUP, NOTICE, REGISTER, ingest, load, load_customers, load_file, remind
 from tests.incidents.markup import incident_with_markup
 from tests.notices.markup import notice_with_markup
 from tests.notices.polls import add_source
 from tests.reviews.markup import review_with_markup
+from tests.usage.calls import observe
 from tests.vendor_records import (
     approve_vendor,
     start_questionnaire,
@@ -60,7 +62,7 @@ RULES = {
         incidents:answers incidents:letter incidents:evidence incidents:file incidents:playbook
         incidents:templates incidents:standing_duties stay_active mfa_index
         mfa_activate_totp mfa_generate_recovery_codes mfa_list_webauthn mfa_add_webauthn tokens make_token
-        revoke_token api:reference""",
+        revoke_token api:reference register:usage""",
     (ADMIN, LEAD, CONTRIBUTOR): """
         vendors:add_provider vendors:edit_provider vendors:add_service vendors:edit_service vendors:add_link
         vendors:edit_link vendors:add_model_alias vendors:edit_model_alias register:import
@@ -80,7 +82,8 @@ RULES = {
         vendors:rename_template vendors:add_question vendors:edit_question vendors:remove_question
         notices:preview notices:answer notices:file notices:group notices:ungroup incidents:acknowledge
         incidents:questions incidents:data incidents:name_customers incidents:file_many incidents:add_task
-        incidents:task incidents:tick incidents:add_note""",
+        incidents:task incidents:tick incidents:add_note register:propose_observed register:link_id
+        register:pause_flow""",
     (ADMIN, LEAD, AUDITOR): """audit_log audit_subject audit_pack audit_integrity check_log checkpoint outbox
         incidents:register""",
     (ADMIN, LEAD): """
@@ -98,7 +101,7 @@ RULES = {
         notices:ask notices:false_alarm incidents:reopen_duty incidents:add_scope incidents:assess
         incidents:advice incidents:await incidents:events incidents:close incidents:dismiss_many
         incidents:doubted incidents:mailing incidents:template incidents:restore_template
-        incidents:stop_mailing erase""",
+        incidents:stop_mailing erase register:resume_flow""",
     (ADMIN,): """add_person edit_person password_link add_channel channel edit_channel test_channel
         remove_channel resume sign_in_policy invite_person reset_person""",
 }
@@ -121,7 +124,7 @@ def routes(resolver=None, namespace="", outer=()):
 
 def pages():
     """The API's operations take tokens, and have their rules in tests/api/test_access.py."""
-    operations = {f"api:{route.name}" for route in router.urls}
+    operations = {"api:policy", "api:usage", "api:spans", *(f"api:{route.name}" for route in router.urls)}
     return [(name, arguments) for name, arguments in routes() if name not in operations]
 
 
@@ -177,6 +180,16 @@ def fill_with_markup(lead, contributor, visitor):
     records |= {"flow": period.flow, "propos": proposal, "customer": customer}
     records["category"] = period.categories.first()
     fixed |= {"period": period.pk, "job": job.pk, "kind": "contacts", "control": Control.REDACT}
+    observe(
+        {
+            "feature": MARKUP,
+            "provider": MARKUP,
+            "model": MARKUP,
+            "customer": MARKUP,
+            "time": timezone.now().isoformat(),
+        }
+    )
+    fixed["stream"] = Stream.objects.get().pk
     make_token(name=MARKUP, scopes=["register:read"], days=1, actor=visitor)
     records |= {"revoke_token": Token.objects.get(), "webauthn": lead}
     found = {}
@@ -244,6 +257,7 @@ def test_markup_stays_text_on_every_page(urls, lead, browser_of):
         "audit_log",
         "audit_pack",
         "tokens",
+        "register:usage",
         "notices:notice",
         "notices:reading",
         "notices:memo",

@@ -15,6 +15,7 @@ from core.access import Permission
 from core.accounts import factors, links
 from core.accounts.forms import ForgottenForm, PasswordForm, PolicyForm, TokenForm
 from core.actions import people, tokens
+from core.errors import Refused
 from core.forms import Form
 from core.models import Installation, Token, User
 from core.views.base import ActionPage, Button, Guarded, Page
@@ -138,7 +139,11 @@ class MakeToken(ActionPage[TokenForm]):
         return {"person": self.user}
 
     def form_valid(self, form: TokenForm) -> HttpResponse:
-        secret = tokens.make_token(**form.cleaned_data, actor=self.user)
+        try:
+            secret = tokens.make_token(**form.cleaned_data, actor=self.user)
+        except Refused as refusal:
+            form.refuse(refusal)
+            return self.form_invalid(form)
         return render(self.request, "core/token.html", {"secret": secret, "base_url": settings.BASE_URL})
 
     def back_url(self) -> str:

@@ -32,6 +32,10 @@ def make_token(*, name: str, scopes: Collection[str], days: int, actor: User) ->
     """Returns the secret, which cannot be shown again. It is too long to guess, so a plain hash will do."""
     if not scopes or not set(scopes) <= set(scopes_for(actor)) or not 0 < days <= LONGEST_LIFE:
         raise Refused(_("A token needs scopes that your roles allow, and lasts at most a year."))
+    if Token.FOR_APPLICATIONS & set(scopes) and not set(scopes) <= Token.FOR_APPLICATIONS:
+        raise Refused(
+            _("A token that lives in an application can do nothing else. Make two."), field="scopes"
+        )
     secret = PREFIX + secrets.token_hex(32)
     expires_at = timezone.now() + timedelta(days=days)
     with acting(actor, Permission.READ) as log:

@@ -22,6 +22,10 @@ class Token(models.Model):
         NOTICES_WRITE = "notices:write", _("Submit and triage notices")
         INCIDENTS_READ = "incidents:read", _("Read incidents, duties and reports")
         INCIDENTS_WRITE = "incidents:write", _("Work on incidents, duties and reports")
+        POLICY_READ = "policy:read", _("For the guard alone: read its policy")
+        USAGE_WRITE = "usage:write", _("For the guard or OpenTelemetry alone: report calls")
+
+    FOR_APPLICATIONS = frozenset({Scope.POLICY_READ, Scope.USAGE_WRITE})
 
     person = models.ForeignKey(User, models.PROTECT, related_name="+", verbose_name=_("person"))
     name = models.CharField(_("name"), max_length=100)

@@ -19,7 +19,9 @@ from incidents.rules.facts import Facts
 from incidents.rules.rule import Audience, Limit, Rule
 from notices.customers import CustomerLine, affected_customers
 from notices.exposure.result import Exposure, Line, Verdict
+from notices.observed import callers
 from register.models import NoticeTerm
+from register.usage.observing import customers_behind
 
 UNIDENTIFIED = "customers"
 _CONTRACT = Rule("contract", 0, "", "", "customers", "", "", role="processor")
@@ -29,6 +31,11 @@ _EVENTS = {NoticeTerm.Trigger.CONFIRMED.value: "determined", NoticeTerm.Trigger.
 def touched_by(lines: Sequence[Line]) -> list[CustomerLine]:
     found = affected_customers(Exposure(tuple(lines)))
     return [line for line in found.lines if line.verdict != Verdict.RULED_OUT] if found else []
+
+
+def unknown_ids_in(lines: Sequence[Line]) -> list[str]:
+    called = callers(lines)
+    return sorted(called.keys() - customers_behind(called).keys())
 
 
 def customers_of(data_set: DataSet, lines: Sequence[Line]) -> list[CustomerLine]:
@@ -63,7 +70,9 @@ class CustomerClaims:
         self._by_limits: dict[tuple[Limit, ...], Claim] = {}
         self._contracts: dict[object, str] = {}
 
-    def claims(self, customers: Sequence[CustomerLine], *, has_flows: bool) -> Iterator[Claim]:
+    def claims(
+        self, customers: Sequence[CustomerLine], *, has_flows: bool, unknown_ids: list[str]
+    ) -> Iterator[Claim]:
         for line in customers:
             terms = line.customer.terms_since(line.at_risk_since)
             # Terms that begin before the time is up count now, or the deadline would jump on that day.
@@ -82,7 +91,7 @@ class CustomerClaims:
                 is_possible=line.verdict != Verdict.IN_SCOPE,
             )
         is_unanswered = self.data_set.is_by_hand and not self.data_set.customers.exists()
-        if is_unanswered or (has_flows and not customers):
+        if is_unanswered or unknown_ids or (has_flows and not customers):
             terms = list(NoticeTerm.objects.exclude(ends_on__lt=self.facts.times["discovered"].date()))
             shortest = [_("The shortest term that we have promised any customer is shown.")]
             claim = self._under(terms)
@@ -93,6 +102,8 @@ class CustomerClaims:
                 citation=self.citations or _("Our contracts"),
                 reasons=[
                     _("Data that we process for customers may be affected, and it is not known whose."),
+                    *[_("Calls were observed for IDs that match no customer: %s.") % some_of(unknown_ids)]
+                    * bool(unknown_ids),
                     *shortest * any(term.amount for term in terms),
                     *claim.reasons,
                 ],

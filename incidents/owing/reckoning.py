@@ -11,7 +11,7 @@ from incidents import rules
 from incidents.models import Amendment, DataSet, Duty, Incident, StandingDuty
 from incidents.owing import facts as facts_from
 from incidents.owing.claims import Claim, claim_of, claims_of, is_about_an_unnamed_state, limits_of
-from incidents.owing.customers import CustomerClaims, customers_of
+from incidents.owing.customers import CustomerClaims, customers_of, unknown_ids_in
 from incidents.rules.engine import Assessment, assess
 from incidents.rules.facts import Facts
 from incidents.rules.rule import Rule
@@ -81,9 +81,9 @@ class Reckoning:
         facts, found = self._assess(debtor, amendment)
         if (data_set := debtor.data_set) is None or data_set.is_ours:
             return claims_of([*found.owed, *found.prices], facts, debtor.entity)
-        has_flows = any(map(data_set.holds, self.lines))
+        held = list(filter(data_set.holds, self.lines))
         return CustomerClaims(data_set, facts, found.owed).claims(
-            self.customers(data_set), has_flows=has_flows
+            self.customers(data_set), has_flows=bool(held), unknown_ids=unknown_ids_in(held)
         )
 
     def _assess(self, debtor: Debtor, amendment: Amendment | None) -> tuple[Facts, Assessment]:

@@ -1,6 +1,6 @@
 """What a change to the register, a provider or a reading does to the notices that we already have."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 
 from django.db.models import Q
 from django.utils import timezone
@@ -8,12 +8,13 @@ from django.utils.translation import gettext_lazy as _
 
 from core.access import Actor, Permission
 from core.audit.log import Event, Log, acting
+from core.times import day_of
 from notices import hooks
 from notices.actions.inbox import follow_reading, return_to_inbox
 from notices.exposure.assess import Register, concerns_us
 from notices.exposure.result import Exposure
 from notices.loading import exposure_of, load_outline, load_register, worst_of
-from notices.models import NotAffectedDecision, Notice, Question
+from notices.models import NotAffectedDecision, Notice, Question, Reading
 
 REOPENED = Event("notice.reopened", _("made a change that reopened"))
 ADVISORIES_RECONSIDERED_FOR = timedelta(days=90)
@@ -60,3 +61,12 @@ def _rank_again(log: Log, notice: Notice, register: Register) -> None:
         worst = max(worst, worst_of(notice.newest_reading, register), key=lambda verdict: verdict.strength)
     if is_unrelated or worst.strength != notice.worst:
         follow_reading(notice, worst)
+
+
+def is_day_in_question(day: date) -> bool:
+    """Any reading will do, since checking once too often does no harm."""
+    weighed = Reading.objects.filter(is_security=True).exclude(
+        notice__status__in=[Notice.Status.FILED, Notice.Status.UNRELATED]
+    )
+    ends = weighed.values_list("window_end", flat=True).distinct()
+    return any(end is None or day_of(end) + timedelta(days=2) >= day for end in ends)

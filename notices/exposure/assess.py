@@ -140,6 +140,8 @@ class _Assessor:
                 reasons.append(
                     "It is unclear which side the prompt-length condition describes, so it clears nothing."
                 )
+            if flow.is_undeclared:
+                reasons.append("Calls were observed, and the register declares no flow for them.")
             if not flow.has_personal_data:
                 reasons.append("It carries no personal data, so it raises no duty.")
         return Line(flow, sent, received, tuple(reasons), *self.window)
@@ -168,7 +170,7 @@ class _Assessor:
 
     def _remembered_route(self, flow: FlowFacts) -> list[Check]:
         """Thousands of flows share a few routes, and comparing names is slow."""
-        route = (flow.provider_id, flow.service, flow.model, flow.region)
+        route = (flow.provider_id, flow.service, flow.model, flow.region, flow.is_undeclared)
         if route not in self.routes:
             self.routes[route] = self._route(flow)
         return self.routes[route]
@@ -225,7 +227,10 @@ class _Assessor:
             else Check(
                 Verdict.POSSIBLE, f"Its provider, {own.name}, may be {provider.name} under another name."
             ),
-            check_name("service", flow.service, self.scope.services, provider.compare_services),
+            # Calls do not say which service they used. A model that the notice names stands in for that.
+            None
+            if flow.is_undeclared and self.scope.model_names
+            else check_name("service", flow.service, self.scope.services, provider.compare_services),
             check_name("model", own.model_behind(flow.model), self.scope.model_names, compare_models),
             check_name("region", flow.region, self.scope.regions, compare_regions),
         ]
@@ -256,7 +261,11 @@ class _Assessor:
             return [
                 Check(Verdict.POSSIBLE, "The length of the prompts that its provider passes on is not known.")
             ]
-        return [check_prompt_length(flow.longest_prompt, threshold, action=action)]
+        if flow.observed_prompt and flow.observed_prompt > threshold:
+            return [Check(Verdict.IN_SCOPE, f"A prompt of {flow.observed_prompt:,} tokens was observed.")]
+        # Short calls clear nothing, since others may have gone unreported.
+        longest = None if flow.longest_prompt is None else max(flow.longest_prompt, flow.observed_prompt or 0)
+        return [check_prompt_length(longest, threshold, action=action)]
 
     def _may_carry_data(self, link: Link) -> bool:
         scope = self.scope

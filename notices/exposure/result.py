@@ -45,6 +45,20 @@ class FlowFacts:
     categories: tuple[str, ...] = ()
     has_personal_data: bool = True
     longest_prompt: int | None = None
+    observed_prompt: int | None = None
+    """The longest that was seen in the window, if that is above the declared one."""
+    stream_ids: tuple[int, ...] = ()
+    """Those with calls in the window."""
+
+    @property
+    def is_undeclared(self) -> bool:
+        return bool(self.stream_ids) and not self.flow_id
+
+    @property
+    def identities(self) -> tuple[object, ...]:
+        """Its own first, and then any under which an earlier copy may have shown it."""
+        streams = tuple(("stream", pk) for pk in self.stream_ids)
+        return streams if self.is_undeclared else (self.flow_id, *self.former_flow_ids, *streams)
 
 
 @dataclass(frozen=True)
@@ -100,13 +114,11 @@ class Exposure:
         """The lines that are worse than anything an earlier copy showed for the same flow."""
         seen = defaultdict(list)
         for line in earlier.all_lines:
-            seen[line.flow.flow_id].append(line)
+            seen[line.flow.identities[0]].append(line)
         return [
             line
             for line in self.touched
-            if not any(
-                old.covers(line) for pk in (line.flow.flow_id, *line.flow.former_flow_ids) for old in seen[pk]
-            )
+            if not any(old.covers(line) for pk in line.flow.identities for old in seen[pk])
         ]
 
     @property
@@ -138,7 +150,7 @@ def _line_from_json(data: dict[str, Any]) -> Line:
     flow = dict(data["flow"])
     for name in ("starts_on", "ends_on"):
         flow[name] = _day(flow[name])
-    for name in ("people", "categories", "former_flow_ids"):
+    for name in ("people", "categories", "former_flow_ids", "stream_ids"):
         flow[name] = tuple(flow[name])
     return Line(
         FlowFacts(**flow),

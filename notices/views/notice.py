@@ -23,10 +23,12 @@ from notices.formats import extension_of
 from notices.forms.notices import ReadingForm
 from notices.loading import exposure_of
 from notices.models import Notice
+from notices.observed import window_of
 from notices.reader.passages import passages
 from notices.related import outages_in_window
 from notices.tables import CustomerLineTable
 from notices.views.base import OnNotice
+from register.usage.reporting import standings
 
 OUTAGES_SHOWN = 8
 LINES_PREVIEWED = 8
@@ -52,6 +54,7 @@ class NoticePage(OnNotice, Page):
             "reading": reading,
             "exposure": exposure,
             "customers": affected_customers(exposure),
+            "reporting": list(standings(*window_of(reading.scope))),
             "timeline": draw(),
             "narrow_timeline": draw(frame=timeline.NARROW),
             "questions": self.notice.questions.select_related("asked_by", "letter"),

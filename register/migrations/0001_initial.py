@@ -18,6 +18,18 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="CanaryKey",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("value", models.CharField(max_length=64)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Customer",
             fields=[
                 (
@@ -44,6 +56,19 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="UsageBatch",
+            fields=[
+                ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("forget_at", models.DateTimeField(db_index=True, null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="UsageNews",
+            fields=[
+                ("day", models.DateField(primary_key=True, serialize=False)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Attestation",
             fields=[
                 (
@@ -63,6 +88,32 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="CustomerId",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False)),
+                ("value", models.CharField(max_length=200, unique=True)),
+                (
+                    "customer",
+                    models.ForeignKey(
+                        help_text="Null is no customer, like a test account.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="register.customer",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="DataCategory",
@@ -408,6 +459,44 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Pause",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False)),
+                ("reason", models.TextField()),
+                ("paused_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("resumed_at", models.DateTimeField(null=True)),
+                (
+                    "fallback",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="register.flow",
+                    ),
+                ),
+                (
+                    "flow",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="pauses", to="register.flow"
+                    ),
+                ),
+                (
+                    "paused_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Proposal",
             fields=[
                 (
@@ -491,6 +580,144 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Reporter",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("last_seen_at", models.DateTimeField()),
+                (
+                    "token",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="core.token"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Run",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(db_index=True, max_length=64)),
+                ("since", models.DateTimeField()),
+                ("until", models.DateTimeField()),
+                ("dropped", models.PositiveBigIntegerField(default=0)),
+                (
+                    "has_ended",
+                    models.BooleanField(
+                        default=False, help_text="Its process said goodbye, or went on in another row."
+                    ),
+                ),
+                (
+                    "reporter",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="runs",
+                        to="register.reporter",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Stream",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("feature", models.CharField(blank=True, max_length=200)),
+                ("provider", models.CharField(blank=True, max_length=200)),
+                ("model", models.CharField(blank=True, max_length=200)),
+                (
+                    "is_refused",
+                    models.BooleanField(help_text="The guard stopped these calls, so nothing was sent."),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("feature", "provider", "model", "is_refused"), name="stream_is_unique"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="CustomerDay",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("calls", models.PositiveBigIntegerField()),
+                ("first_at", models.DateTimeField()),
+                ("last_at", models.DateTimeField()),
+                ("longest_prompt", models.PositiveIntegerField(help_text="0 is unknown.")),
+                (
+                    "marks",
+                    models.PositiveIntegerField(
+                        help_text="A bit for each name in `register.usage.calls.MARKS`."
+                    ),
+                ),
+                (
+                    "customer",
+                    models.CharField(help_text="The application's own ID for them.", max_length=200),
+                ),
+                (
+                    "stream",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="register.stream",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="StreamDay",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("calls", models.PositiveBigIntegerField()),
+                ("first_at", models.DateTimeField()),
+                ("last_at", models.DateTimeField()),
+                ("longest_prompt", models.PositiveIntegerField(help_text="0 is unknown.")),
+                (
+                    "marks",
+                    models.PositiveIntegerField(
+                        help_text="A bit for each name in `register.usage.calls.MARKS`."
+                    ),
+                ),
+                (
+                    "stream",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="register.stream",
                     ),
                 ),
             ],
@@ -626,6 +853,12 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="pause",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("resumed_at", None)), fields=("flow",), name="one_pause"
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="proposal",
             constraint=models.CheckConstraint(
                 condition=models.Q(
@@ -638,5 +871,19 @@ class Migration(migrations.Migration):
                 ),
                 name="settled_proposal_has_a_time",
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="customerday",
+            constraint=models.UniqueConstraint(
+                fields=("stream", "day", "customer"), name="customer_day_is_unique"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="streamday",
+            index=models.Index(fields=["day"], name="stream_day_by_day"),
+        ),
+        migrations.AddConstraint(
+            model_name="streamday",
+            constraint=models.UniqueConstraint(fields=("stream", "day"), name="stream_day_is_unique"),
         ),
     ]

@@ -2,13 +2,28 @@ from register.models.categories import DataCategory
 from register.models.customers import Contact, Customer, CustomerPart, FeatureUse, NoticeTerm
 from register.models.features import Attestation, Control, ControlCheck, Feature
 from register.models.flows import Described, Flow, FlowPeriod, Proposal
+from register.models.usage import (
+    CanaryKey,
+    CustomerDay,
+    CustomerId,
+    Pause,
+    Reporter,
+    Run,
+    Stream,
+    StreamDay,
+    UsageBatch,
+    UsageNews,
+)
 
 __all__ = [
     "Attestation",
+    "CanaryKey",
     "Contact",
     "Control",
     "ControlCheck",
     "Customer",
+    "CustomerDay",
+    "CustomerId",
     "CustomerPart",
     "DataCategory",
     "Described",
@@ -17,5 +32,12 @@ __all__ = [
     "Flow",
     "FlowPeriod",
     "NoticeTerm",
+    "Pause",
     "Proposal",
+    "Reporter",
+    "Run",
+    "Stream",
+    "StreamDay",
+    "UsageBatch",
+    "UsageNews",
 ]

@@ -19,6 +19,7 @@ from register.actions import categories, features
 from register.actions.reminders import Owners, features_to_confirm
 from register.forms import features as forms
 from register.models import Control, ControlCheck, Customer, DataCategory, Feature, FlowPeriod, Proposal
+from register.usage.chart import chart_of
 
 
 class Features(ListPage):
@@ -68,6 +69,7 @@ class FeaturePage(OnFeature, Page):
             "periods": [period for period in periods if not period.superseded_at],
             "superseded": [period for period in periods if period.superseded_at],
             "proposals": proposals.select_related("flow__feature", "flow__provider", "proposed_by"),
+            "chart": chart_of(feature),
             "standings": controls.standings([feature])[feature.pk],
             "customer_count": Customer.objects.filter(Customer.may_use(feature)).count(),
         }

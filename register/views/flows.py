@@ -11,6 +11,7 @@ from core.access import Permission
 from core.views.base import ActionPage, Guarded, Page
 from core.views.history import History
 from register.actions import flows
+from register.actions.pausing import pauses_of
 from register.forms import flows as forms
 from register.models import Flow, FlowPeriod, Proposal
 from register.views.features import OnFeature
@@ -31,6 +32,7 @@ class FlowPage(Page):
         periods = periods_of(flow)
         return {
             "flow": flow,
+            "pause": pauses_of(flow).first(),
             "periods": [period for period in reversed(periods) if not period.superseded_at],
             "superseded": [period for period in periods if period.superseded_at],
         }

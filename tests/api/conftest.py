@@ -3,6 +3,7 @@ from django.test import Client
 
 from core import pdf
 from core.actions.tokens import make_token, scopes_for
+from core.models import Token
 
 
 class Program:
@@ -26,7 +27,14 @@ class Program:
 @pytest.fixture
 def program_of():
     def program(person, scopes=None):
-        return Program(make_token(name="CI", scopes=scopes or scopes_for(person), days=300, actor=person))
+        return Program(
+            make_token(
+                name="CI",
+                scopes=scopes or set(scopes_for(person)) - Token.FOR_APPLICATIONS,
+                days=300,
+                actor=person,
+            )
+        )
 
     return program
 

@@ -11,6 +11,7 @@ from django.urls import reverse
 from api.urls import router
 from core.actions import downloads, people
 from core.audit.history import details_of
+from core.errors import Refused
 from core.models import AuditDetails, AuditEntry, Role, Token
 from tests.api.conftest import Program
 from tests.api.records import one_of_everything
@@ -149,7 +150,8 @@ def test_a_read_neither_writes_nor_locks_and_a_download_is_logged_afterwards(api
             with CaptureQueriesContext(connection) as queries:
                 assert api.send(method, path).status_code == 200
             statements = [query["sql"] for query in queries]
-            assert all(one.startswith("SELECT") and "FOR UPDATE" not in one for one in statements), name
+            reads = (one.startswith(("SELECT", "DECLARE")) and "FOR UPDATE" not in one for one in statements)
+            assert all(reads), name
     for _ in range(2):
         downloads.record_those_waiting()
     assert AuditEntry.objects.filter(action="file.downloaded", actor_kind="token").count() == 2
@@ -169,3 +171,17 @@ def test_a_list_makes_as_many_queries_for_many_rows_as_for_few(api, lead):
     for label in "BC":
         one_of_everything(lead, label)
     assert queries() == few
+
+
+def test_an_applications_token_opens_its_own_three_addresses_and_shares_no_other_scope(lead, program_of):
+    needed = {
+        ("get", "policy/"): "policy:read",
+        ("post", "usage/"): "usage:write",
+        ("post", "otlp/v1/traces"): "usage:write",
+    }
+    for scope in Token.Scope:
+        for (method, path), its_scope in needed.items():
+            assert (program_of(lead, [scope]).send(method, path).status_code != 403) == (scope == its_scope)
+            assert getattr(Client(), method)(f"/api/v1/{path}").status_code == 401
+    with pytest.raises(Refused, match="can do nothing else"):
+        program_of(lead, ["usage:write", "incidents:read"])

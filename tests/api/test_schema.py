@@ -7,10 +7,9 @@ from pathlib import Path
 
 import pytest
 import schemathesis
-from django.core import signals
 from django.core.management import call_command
 from django.core.wsgi import get_wsgi_application
-from django.db import close_old_connections
+from django.db import connection
 from django.test import Client
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
@@ -76,27 +75,25 @@ def test_a_change_that_would_break_a_client_is_told_from_one_that_would_not(sche
 
 
 @pytest.fixture
-def application():
+def application(monkeypatch):
     """It shares the test's connection, which Django would close after each request."""
-    for signal in (signals.request_started, signals.request_finished):
-        signal.disconnect(close_old_connections)
-    yield get_wsgi_application()
-    for signal in (signals.request_started, signals.request_finished):
-        signal.connect(close_old_connections)
+    monkeypatch.setattr(connection, "close_if_unusable_or_obsolete", lambda: None)
+    return get_wsgi_application()
 
 
 def test_schemathesis_finds_no_server_error_and_no_answer_that_the_schema_denies(api, lead, application):
     one_of_everything(lead)
     schema = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", application)
     schema.config.generation.update(with_security_parameters=False)
-    secret = make_token(name="Fuzz", scopes=Token.Scope.values, days=1, actor=lead)
+    secret = make_token(name="Fuzz", scopes=["register:read"], days=1, actor=lead)
+    Token.objects.filter(name="Fuzz").update(scopes=Token.Scope.values)
     checks = [not_a_server_error, response_schema_conformance, status_code_conformance]
     statuses = Counter()
 
     def fuzz(operation):
         # Random IDs would find no record, and so test nothing behind the lookup.
         resource = operation.path.split("/")[3]
-        ids = [one["id"] for one in api.all(f"{resource}/")]
+        ids = [one["id"] for one in api.all(f"{resource}/")] if "{id}" in operation.path else [None]
         modes = (operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode)
 
         @settings(max_examples=EXAMPLES, suppress_health_check=list(HealthCheck), phases=[Phase.generate])

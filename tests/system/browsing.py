@@ -4,6 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
+PASSWORD = "a long pass phrase"
+
 
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).or_(
@@ -20,15 +22,19 @@ def sees(page, text):
     expect(page.get_by_text(text).first).to_be_visible(timeout=30_000)
 
 
+def sign_in(page):
+    fill(page, {"Email": "ada@example.com", "Password": PASSWORD})
+    press(page, "Sign in")
+
+
 def create_account(page):
-    password = "a long pass phrase"
     fill(
         page,
         {
             "Your name": "Ada",
             "Email address": "ada@example.com",
-            "Password": password,
-            "Password again": password,
+            "Password": PASSWORD,
+            "Password again": PASSWORD,
         },
     )
     press(page, "Create my account")

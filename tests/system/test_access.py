@@ -9,7 +9,7 @@ import requests
 from oidc_provider_mock import run_server_in_thread
 
 from tests.accounts.signing_in import code_for
-from tests.system.browsing import create_account, fill, press, sees
+from tests.system.browsing import PASSWORD, create_account, fill, press, sees
 from tests.system.processes import Installation
 
 KEY = {"protocol": "ctap2", "transport": "internal", "hasResidentKey": True, "hasUserVerification": True}
@@ -32,7 +32,7 @@ def add_a_passkey_and_sign_in_both_ways(page):
     press(page, "Go to Today")
 
     press(page, "Sign out")
-    fill(page, {"Email": "ada@example.com", "Password": "a long pass phrase"})
+    fill(page, {"Email": "ada@example.com", "Password": PASSWORD})
     press(page, "Sign in")
     sees(page, "Your second factor")
     press(page, "Use a passkey")

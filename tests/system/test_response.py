@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.helpers import HEADER, NOTICE, pdf_text
 from tests.incidents.work import CUSTOMER_HEADER, CUSTOMERS
-from tests.system.browsing import create_account, fill, press, sees
+from tests.system.browsing import create_account, fill, press, sees, sign_in
 
 PLACES = "France: 900; United Kingdom: 200; California: 700; Massachusetts: 40; Colorado: 30"
 FLOWS = (
@@ -123,6 +123,7 @@ def test_a_mixed_incident_from_notice_to_close(pango, page, installation, mailbo
         installation.move_the_clock(timedelta(**span))
         installation.serve()
         page.goto(f"{installation.url}/incidents/1/")
+        sign_in(page)
 
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.goto(installation.serve())

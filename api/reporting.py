@@ -1,0 +1,197 @@
+"""Where applications fetch their policy and report their calls. The tokens for this can do nothing else."""
+
+import hashlib
+import json
+import zlib
+from typing import Any, ClassVar
+
+from django.http import HttpResponse, HttpResponseBase, JsonResponse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiResponse, extend_schema
+from rest_framework import exceptions, serializers
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from api.fields import OPTIONAL, Moment, Names
+from core.access import Permission
+from core.disk import MEGABYTE
+from core.errors import Refused
+from core.models import Token
+from notices.actions.leaks import report_leak
+from register.actions import usage
+from register.usage import batches, otlp
+from register.usage.policy import policy
+
+BODY_LIMIT = 32 * MEGABYTE
+PROTOBUF = "application/x-protobuf"
+
+
+class TooLarge(exceptions.APIException):
+    status_code = 413
+    default_detail = "The body is larger than 32 MB, packed or unpacked."
+
+
+class Endpoint(APIView):
+    area: ClassVar[str]
+
+    @property
+    def token(self) -> Token:
+        assert isinstance(self.request.auth, Token)
+        return self.request.auth
+
+    def permission_for(self, method: str) -> Permission:
+        return Permission.READ if method in SAFE_METHODS else Permission.CONTRIBUTE
+
+    def key_for(self, name: str) -> str:
+        return name
+
+    def body(self) -> bytes:
+        content: bytes = self.request.stream.read(BODY_LIMIT + 1) if self.request.stream else b""
+        if len(content) <= BODY_LIMIT and self.request.headers.get("Content-Encoding", "").lower() == "gzip":
+            unpacker = zlib.decompressobj(wbits=31)
+            try:
+                content = unpacker.decompress(content, BODY_LIMIT + 1)
+            except zlib.error:
+                raise Refused(_("The body is not gzip.")) from None
+            if len(content) <= BODY_LIMIT and (not unpacker.eof or unpacker.unused_data):
+                raise Refused(_("The body is not one whole gzip stream."))
+        if len(content) > BODY_LIMIT:
+            raise TooLarge
+        return content
+
+
+class Policy(Endpoint):
+    area = "policy"
+
+    @extend_schema(
+        responses={200: OpenApiTypes.OBJECT, 304: OpenApiResponse(description="It has not changed.")}
+    )
+    def get(self, request: Request) -> HttpResponseBase:
+        """What the guard enforces. It names your customers."""
+        content = json.dumps(policy()).encode()
+        etag = f'"{hashlib.sha256(content).hexdigest()}"'
+        is_same = request.headers.get("If-None-Match", "").removeprefix("W/") == etag
+        headers = {"ETag": etag, "Cache-Control": "no-store"}
+        return HttpResponse(
+            b"" if is_same else content, "application/json", 304 if is_same else 200, headers=headers
+        )
+
+
+# These ignore keys that they do not know, so that a newer guard can report to an older Breachclock.
+class Named(serializers.Serializer[Any]):
+    time = Moment()
+    feature = serializers.CharField(allow_blank=True, default="")
+    provider = serializers.CharField(allow_blank=True, default="")
+    model = serializers.CharField(allow_blank=True, default="")
+
+
+class CallsInput(Named):
+    customer = serializers.CharField(allow_blank=True, default="")
+    last_time = Moment(**OPTIONAL, help_text="Of the last of them, on the same day in UTC.")
+    count = serializers.IntegerField(min_value=0, max_value=batches.MOST_CALLS, default=1)
+    input_tokens = serializers.IntegerField(min_value=0, default=0, help_text="Of the longest.")
+    outcome = serializers.ChoiceField(batches.OUTCOMES, default="sent")
+    identifiers = Names(default=list)
+    flags = Names(default=list)
+
+
+class Calls(serializers.ListField):
+    """Its child only describes them. `batches` reads them, several times as fast as a serializer."""
+
+    child = CallsInput()
+
+    def run_child_validation(self, data: Any) -> Any:
+        return data
+
+
+class LeakInput(Named):
+    owner = serializers.CharField(allow_blank=True, max_length=200, default="")
+    found_in = serializers.ChoiceField(["prompt", "reply"])
+    blocked = serializers.BooleanField()
+
+
+class RunInput(serializers.Serializer[Any]):
+    id = serializers.CharField(max_length=64, source="key")
+    since = Moment()
+    until = Moment()
+    dropped = serializers.IntegerField(min_value=0, max_value=10**15)
+    ended = serializers.BooleanField(source="has_ended")
+
+
+class BatchInput(serializers.Serializer[Any]):
+    id = serializers.CharField(max_length=64, help_text="A batch that comes again under it counts once.")
+    run = RunInput(**OPTIONAL, help_text="The time for which these are all of one process's calls.")
+    calls = Calls(max_length=50_000)
+    leaks = serializers.ListField(child=LeakInput(), max_length=100, default=list)
+
+
+class ReceiptSerializer(serializers.Serializer[Any]):
+    repeated = serializers.BooleanField()
+
+
+class Usage(Endpoint):
+    area = "usage"
+
+    @extend_schema(request=BatchInput, responses=ReceiptSerializer)
+    def post(self, request: Request) -> Response:
+        """Report calls, as the guard does. The body may be sent with `Content-Encoding: gzip`."""
+        try:
+            serializer = BatchInput(data=json.loads(self.body()))
+        except (ValueError, RecursionError):
+            raise Refused(_("The body is not JSON.")) from None
+        serializer.is_valid(raise_exception=True)
+        batch, person = serializer.validated_data, self.token.person
+        # First, so that nothing which is wrong with the calls can keep an alarm back.
+        for leak in batch["leaks"]:
+            report_leak(**leak, actor=person)
+        totals = batches.read(batch["calls"])
+        stretch = usage.Stretch(**batch["run"]) if "run" in batch else None
+        key = f"{self.token.pk}:{batch['id']}"
+        return Response(
+            {"repeated": not usage.report(totals, batch=key, stretch=stretch, token=self.token, actor=person)}
+        )
+
+
+class Spans(Endpoint):
+    """OTLP/HTTP, which has a specification of its own."""
+
+    area = "usage"
+    schema = None
+
+    def post(self, request: Request) -> HttpResponseBase:
+        if not (self._is_json or request.content_type.startswith(PROTOBUF)):
+            raise exceptions.UnsupportedMediaType(request.content_type)
+        content = self.body()
+        totals, rejected = otlp.read(content, is_json=self._is_json, now=timezone.now())
+        usage.report(
+            totals, batch=hashlib.sha256(content).hexdigest(), token=self.token, actor=self.token.person
+        )
+        problem = {
+            "rejected_spans": rejected,
+            "error_message": "Their start time is missing or in the future.",
+        }
+        if self._is_json:
+            partial = {"rejectedSpans": str(rejected), "errorMessage": problem["error_message"]}
+            return JsonResponse({"partialSuccess": partial} if rejected else {})
+        from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
+
+        answer = ExportTraceServiceResponse(partial_success=problem if rejected else None)  # type: ignore[arg-type]
+        return HttpResponse(answer.SerializeToString(), PROTOBUF)
+
+    def handle_exception(self, error: Exception) -> Any:
+        """As a google.rpc.Status, in the type that the request had."""
+        refusal = super().handle_exception(error)
+        message, status = refusal.data["detail"], refusal.status_code
+        if not self.request.content_type.startswith(PROTOBUF):
+            return JsonResponse({"message": message}, status=status)
+        # Status keeps its message in field 2, as text of a stated length.
+        text = message.encode()[:127].decode(errors="ignore").encode()
+        return HttpResponse(b"\x12" + bytes([len(text)]) + text, PROTOBUF, status)
+
+    @property
+    def _is_json(self) -> bool:
+        return self.request.content_type.startswith("application/json")

@@ -1,0 +1,112 @@
+"""What observed calls add to an exposure. They only ever add: silence rules nothing out."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+
+from django.db.models import Q
+
+from core import times
+from core.bulk import batches
+from notices.exposure.assess import Register
+from notices.exposure.result import FlowFacts, Line, Verdict
+from notices.scope import Scope
+from register.facts import in_order
+from register.models import CustomerDay, Feature, StreamDay
+from register.usage.calls import marked
+from register.usage.drift import CATEGORIES
+from register.usage.observing import Observation, Observer
+
+MARGIN = timedelta(days=1)
+"""A day that a notice names is in an unknown zone."""
+
+
+def window_of(scope: Scope) -> tuple[datetime | None, datetime | None]:
+    start, end = scope.window_start, scope.window_end
+    return (
+        start and times.first_moment(start if isinstance(start, datetime) else start - MARGIN),
+        end and times.last_moment(end if isinstance(end, datetime) else end + MARGIN),
+    )
+
+
+def observations(scope: Scope) -> list[Observation]:
+    (start, end), days = window_of(scope), StreamDay.objects.filter(stream__is_refused=False)
+    days = days.filter(day__gte=start.date() - MARGIN, last_at__gte=start) if start else days
+    days = days.filter(day__lte=end.date() + MARGIN, first_at__lte=end) if end else days
+    return list(Observer().observe(days))
+
+
+def with_calls(register: Register, observed: Sequence[Observation]) -> Register:
+    if not observed:
+        return register
+    by_period = defaultdict(list)
+    for one in observed:
+        by_period[one.period.id if one.period else 0].append(one)
+    declared = [
+        _raised(flow, by_period[flow.period_id]) if flow.period_id in by_period else flow
+        for flow in register.flows
+    ]
+    features = Feature.objects.filter(pk__in={one.feature.pk for one in by_period[0] if one.feature})
+    entities = dict(features.values_list("pk", "legal_entity"))
+    undeclared = (
+        replace(as_flow(one), entity_id=(one.feature and entities[one.feature.pk]) or register.main_entity_id)
+        for one in by_period[0]
+    )
+    return replace(register, flows=[*declared, *undeclared])
+
+
+def as_flow(seen: Observation) -> FlowFacts:
+    """Its role and its data are unknown: calls show only some kinds."""
+    return FlowFacts(
+        feature=str(seen.feature or seen.stream.feature or "Calls that named no feature"),
+        feature_id=seen.feature.pk if seen.feature else None,
+        provider_id=seen.provider.id if seen.provider else None,
+        provider=seen.provider.name if seen.provider else seen.stream.provider,
+        model=seen.stream.model,
+        starts_on=seen.first_day,
+        ends_on=seen.last_day,
+        observed_prompt=seen.longest_prompt or None,
+        stream_ids=(seen.stream.pk,),
+    )
+
+
+def _raised(flow: FlowFacts, observed: Sequence[Observation]) -> FlowFacts:
+    sent = {CATEGORIES[kind] for one in observed for kind in marked("sent", one.marks) if kind in CATEGORIES}
+    longest = max(one.longest_prompt for one in observed)
+    return replace(
+        flow,
+        stream_ids=tuple(one.stream.pk for one in observed),
+        observed_prompt=longest if longest > (flow.longest_prompt or 0) else None,
+        categories=in_order({*flow.categories, *sent}) if flow.categories else (),
+        has_personal_data=flow.has_personal_data or bool(sent),
+    )
+
+
+def callers(lines: Iterable[Line]) -> dict[str, tuple[Verdict, set[str]]]:
+    """By the application's ID: how surely their data was at risk, and in which features."""
+    by_window: dict[tuple[date | None, date | None], dict[int, Line]] = defaultdict(dict)
+    for line in sorted(lines, key=lambda one: one.sent.strength):
+        if line.raises_duties and line.flow.role != "controller":
+            by_window[line.window_start, line.window_end] |= dict.fromkeys(line.flow.stream_ids, line)
+    found: dict[str, tuple[Verdict, set[str]]] = {}
+    for (start, end), by_stream in by_window.items():
+        # An unknown bound leaves only the other day certain.
+        first, last = start or end, end or start
+        near = Q(day__range=(start - MARGIN if start else date.min, end + MARGIN if end else date.max))
+        for days, at_most in ((near, Verdict.POSSIBLE), (Q(day__range=(first, last)), Verdict.IN_SCOPE))[
+            : 1 + bool(first)
+        ]:
+            for batch in batches(by_stream):
+                rows = (
+                    CustomerDay.objects.filter(days, stream__in=batch)
+                    .values_list("stream", "customer")
+                    .distinct()
+                )
+                for stream, customer in rows:
+                    line = by_stream[stream]
+                    verdict, features = found.setdefault(customer, (Verdict.POSSIBLE, set()))
+                    features.add(line.flow.feature)
+                    if at_most == line.sent == Verdict.IN_SCOPE != verdict:
+                        found[customer] = Verdict.IN_SCOPE, features
+    return found

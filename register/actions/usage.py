@@ -1,0 +1,198 @@
+"""Keeping totals of calls. They are measurements, and so write no audit entry."""
+
+import json
+import secrets
+from collections.abc import Mapping, Sequence
+from copy import copy
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple
+
+from django.db import connection, models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.access import SYSTEM, Actor, Permission, require
+from core.audit.log import Event, acting
+from core.errors import Refused
+from core.keys import fingerprint
+from core.models import Installation, Token
+from register import hooks
+from register.models import (
+    CanaryKey,
+    Customer,
+    CustomerDay,
+    CustomerId,
+    Reporter,
+    Stream,
+    StreamDay,
+    UsageBatch,
+    UsageNews,
+)
+from register.usage.calls import Sum, Totals
+
+IMPORTED = Event("usage.imported", _("imported calls from"))
+LINKED = Event("customer_id.linked", _("said who stands behind the ID"))
+MOST_STREAMS = 10_000
+RESENT_WITHIN = timedelta(days=30)
+TOTALS_IN_A_TRANSACTION = 20_000
+
+
+class Stretch(NamedTuple):
+    """The time that a batch of the guard's accounts for."""
+
+    key: str
+    since: datetime
+    until: datetime
+    dropped: int
+    has_ended: bool
+
+
+def add_canary_key() -> None:
+    CanaryKey.objects.get_or_create(defaults={"value": secrets.token_hex(32)})
+
+
+def report(totals: Totals, *, batch: str, stretch: Stretch | None = None, token: Token, actor: Actor) -> bool:
+    """False if the batch was counted before."""
+    with acting(actor, Permission.CONTRIBUTE):
+        now = timezone.now()
+        reporter, _is_new = Reporter.objects.update_or_create(token=token, defaults={"last_seen_at": now})
+        if not _keep(totals, batch, forget_at=now + RESENT_WITHIN):
+            return False
+        if stretch:
+            _extend(reporter, stretch)
+    return True
+
+
+def import_totals(totals: Totals, *, name: str, actor: Actor) -> int:
+    """Returns how many calls were new. An import that was cut short can be run again."""
+    rows, added = sorted(totals.sums.items(), key=lambda row: row[0]), 0
+    _require_room({key[:4] for key in totals.sums})
+    whole = fingerprint(repr(rows))
+    # In parts, so that nobody waits long for the lock.
+    for start in range(0, len(rows), TOTALS_IN_A_TRANSACTION):
+        part = Totals(dict(rows[start : start + TOTALS_IN_A_TRANSACTION]))
+        with acting(actor, Permission.CONTRIBUTE):
+            added += part.calls * _keep(part, f"{whole}:{start}", forget_at=None)
+    if added:
+        with acting(actor, Permission.CONTRIBUTE) as log:
+            log.record(IMPORTED, Installation.objects.get(), name=name, after={"calls": added})
+    follow_news()
+    return added
+
+
+def follow_news() -> None:
+    """Apart from the reports, since checking every notice for each would keep all writers waiting."""
+    if UsageNews.objects.exists():
+        with acting(SYSTEM, Permission.CONTRIBUTE) as log:
+            days = list(UsageNews.objects.values_list("day", flat=True))
+            UsageNews.objects.all().delete()
+            if days and hooks.is_day_in_question.ask(min(days)):
+                log.announce(hooks.changed)
+                log.announce(hooks.customers_changed)
+    UsageBatch.objects.filter(forget_at__lt=timezone.now()).delete()
+
+
+def link_id(value: str, customer: Customer | None, *, actor: Actor) -> None:
+    """Calling one no customer switches a duty off, so that is a privacy lead's decision."""
+    with acting(actor, Permission.CONTRIBUTE) as log:
+        known = CustomerId.objects.filter(value=value).first()
+        if not customer or known:
+            require(actor, Permission.DECIDE)
+        log.save(LINKED, known or CustomerId(), {"value": value, "customer": customer})
+        log.announce(hooks.customers_changed)
+
+
+def _keep(totals: Totals, batch: str, *, forget_at: datetime | None) -> bool:
+    if not UsageBatch.objects.get_or_create(digest=fingerprint(batch), defaults={"forget_at": forget_at})[1]:
+        return False
+    streams = _streams({key[:4] for key in totals.sums})
+    by_day: dict[tuple[Any, ...], Sum] = {}
+    by_customer: dict[tuple[Any, ...], Sum] = {}
+    for key, one in totals.sums.items():
+        day = (streams[key[:4]], key.day)
+        if day in by_day:
+            by_day[day].add(one)
+        else:
+            by_day[day] = copy(one)
+        if key.customer and not key.is_refused:
+            by_customer[*day, key.customer] = one
+    _add_to(StreamDay, ("stream_id", "day"), by_day)
+    _add_to(CustomerDay, ("stream_id", "day", "customer"), by_customer)
+    days = {key.day for key in totals.sums if not key.is_refused}
+    UsageNews.objects.bulk_create([UsageNews(day=day) for day in days], ignore_conflicts=True)
+    return True
+
+
+def _require_room(wanted: set[tuple[Any, ...]]) -> set[tuple[Any, ...]]:
+    new = wanted - set(Stream.objects.values_list("feature", "provider", "model", "is_refused"))
+    if new and Stream.objects.count() + len(new) > MOST_STREAMS:
+        message = _(
+            "There would be more than %d combinations of feature, provider and model. Is one of them an ID?"
+        )
+        raise Refused(message % MOST_STREAMS)
+    return new
+
+
+def _streams(wanted: set[tuple[Any, ...]]) -> dict[tuple[Any, ...], int]:
+    if not wanted:
+        return {}
+    columns = ("feature", "provider", "model", "is_refused")
+    Stream.objects.bulk_create(
+        [Stream(**dict(zip(columns, one, strict=True))) for one in sorted(_require_room(wanted))]
+    )
+    return {tuple(names): pk for pk, *names in Stream.objects.values_list("pk", *columns)}
+
+
+def _add_to(model: type[models.Model], keys: Sequence[str], sums: Mapping[tuple[Any, ...], Sum]) -> None:
+    """Django's own upsert can only overwrite, and a total must grow."""
+    table = model._meta.db_table
+    least, greatest = ("LEAST", "GREATEST") if connection.vendor == "postgresql" else ("MIN", "MAX")
+    merged = {
+        "calls": "{} + {}",
+        "first_at": least + "({}, {})",
+        "last_at": greatest + "({}, {})",
+        "longest_prompt": greatest + "({}, {})",
+        "marks": "{} | {}",
+    }
+    changes = ", ".join(
+        f"{name} = {how.format(f'{table}.{name}', f'excluded.{name}')}" for name, how in merged.items()
+    )
+    columns = (*keys, *merged)
+    rows: list[Any] = [
+        (stream, day.isoformat(), *rest, *_figures(one)) for (stream, day, *rest), one in sums.items()
+    ]
+    insert = f"INSERT INTO {table} ({', '.join(columns)})"
+    merge = f"ON CONFLICT ({', '.join(keys)}) DO UPDATE SET {changes}"
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            # One statement, since a round trip for each row takes five times as long.
+            source = f"SELECT {', '.join(columns)} FROM json_populate_recordset(NULL::{table}, %s)"
+            records = json.dumps([dict(zip(columns, row, strict=True)) for row in rows])
+            cursor.execute(f"{insert} {source} {merge}", [records])
+        else:
+            cursor.executemany(f"{insert} VALUES ({', '.join(['%s'] * len(columns))}) {merge}", rows)
+
+
+def _figures(one: Sum) -> tuple[object, ...]:
+    return one.calls, _as_text(one.first_at), _as_text(one.last_at), one.longest_prompt, one.marks
+
+
+def _as_text(moment: datetime) -> str:
+    """As Django writes it in SQLite, where times compare as text. Its PostgreSQL sessions are in UTC."""
+    return str(moment.astimezone(UTC).replace(tzinfo=None))
+
+
+def _extend(reporter: Reporter, stretch: Stretch) -> None:
+    last = reporter.runs.filter(key=stretch.key).order_by("until", "pk").last()
+    if last and last.until == stretch.since and bool(last.dropped) == bool(stretch.dropped):
+        last.until, last.dropped, last.has_ended = (
+            stretch.until,
+            last.dropped + stretch.dropped,
+            stretch.has_ended,
+        )
+        last.save()
+        return
+    if last and last.until == stretch.since:
+        last.has_ended = True
+        last.save()
+    reporter.runs.create(**stretch._asdict())

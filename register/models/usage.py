@@ -1,0 +1,152 @@
+"""What applications really sent, as daily totals. Days are UTC. No prompt or reply is ever here."""
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from core.models import Token, User
+from core.models.base import NAME_LENGTH, Editable
+from register.models.customers import Customer
+from register.models.flows import Flow
+
+
+class Reporter(models.Model):
+    token = models.OneToOneField(Token, models.PROTECT, related_name="+")
+    last_seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return str(self.token)
+
+
+class Run(models.Model):
+    """A stretch of time over which one process of the guard reported every call, or lost some."""
+
+    reporter = models.ForeignKey(Reporter, models.PROTECT, related_name="runs")
+    key = models.CharField(max_length=64, db_index=True)
+    since = models.DateTimeField()
+    until = models.DateTimeField()
+    dropped = models.PositiveBigIntegerField(default=0)
+    has_ended = models.BooleanField(
+        default=False, help_text="Its process said goodbye, or went on in another row."
+    )
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Stream(models.Model):
+    """The names as they were reported. They meet the register when read, so mending that mends the past."""
+
+    feature = models.CharField(max_length=NAME_LENGTH, blank=True)
+    provider = models.CharField(max_length=NAME_LENGTH, blank=True)
+    model = models.CharField(max_length=NAME_LENGTH, blank=True)
+    is_refused = models.BooleanField(help_text="The guard stopped these calls, so nothing was sent.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                name="stream_is_unique", fields=["feature", "provider", "model", "is_refused"]
+            )
+        ]
+
+    def __str__(self) -> str:
+        return " · ".join(filter(None, (self.feature, self.provider, self.model)))
+
+
+class Total(models.Model):
+    stream = models.ForeignKey(Stream, models.PROTECT, db_index=False, related_name="+")
+    day = models.DateField()
+    calls = models.PositiveBigIntegerField()
+    first_at = models.DateTimeField()
+    last_at = models.DateTimeField()
+    longest_prompt = models.PositiveIntegerField(help_text="0 is unknown.")
+    marks = models.PositiveIntegerField(help_text="A bit for each name in `register.usage.calls.MARKS`.")
+
+    class Meta:
+        abstract = True
+
+
+class StreamDay(Total):
+    """The sum over all customers, so that only naming them reads the large table."""
+
+    class Meta:
+        indexes = [models.Index(fields=["day"], name="stream_day_by_day")]
+        constraints = [models.UniqueConstraint(name="stream_day_is_unique", fields=["stream", "day"])]
+
+    def __str__(self) -> str:
+        return f"{self.stream_id} {self.day}"
+
+
+class CustomerDay(Total):
+    customer = models.CharField(max_length=NAME_LENGTH, help_text="The application's own ID for them.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="customer_day_is_unique", fields=["stream", "day", "customer"])
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.customer} {self.day}"
+
+
+class UsageBatch(models.Model):
+    """One that has been counted, and is passed over if it comes again."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    forget_at = models.DateTimeField(null=True, db_index=True)
+
+    def __str__(self) -> str:
+        return self.digest
+
+
+class UsageNews(models.Model):
+    """A day with calls that notices and incidents have not yet been checked against."""
+
+    day = models.DateField(primary_key=True)
+
+    def __str__(self) -> str:
+        return str(self.day)
+
+
+class CustomerId(Editable):
+    """A person's word on whom an ID in the application stands for."""
+
+    value = models.CharField(max_length=NAME_LENGTH, unique=True)
+    customer = models.ForeignKey(
+        Customer,
+        models.PROTECT,
+        null=True,
+        related_name="+",
+        help_text="Null is no customer, like a test account.",
+    )
+
+    def __str__(self) -> str:
+        return self.value
+
+
+class Pause(Editable):
+    """It tells the guard to stop a flow's calls. It ends no period: only traffic shows that they did."""
+
+    flow = models.ForeignKey(Flow, models.PROTECT, related_name="pauses")
+    fallback = models.ForeignKey(Flow, models.PROTECT, null=True, related_name="+")
+    reason = models.TextField()
+    paused_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    paused_at = models.DateTimeField(default=timezone.now)
+    resumed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="one_pause", fields=["flow"], condition=Q(resumed_at=None))
+        ]
+
+    def __str__(self) -> str:
+        return str(self.flow)
+
+
+class CanaryKey(models.Model):
+    """There is one row. It is not the secret key, since planted canaries must outlive a change of that."""
+
+    value = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return "The canaries' key"

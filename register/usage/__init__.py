@@ -1,0 +1,1 @@
+"""Observed usage: reading reports of calls, and holding them against the register."""

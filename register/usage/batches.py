@@ -1,0 +1,56 @@
+"""The calls in a batch of the guard's. Unknown keys are passed over, so that a newer guard can report."""
+
+from typing import Any
+
+from core.errors import Refused
+from core.times import parse_time
+from register.usage.calls import Sum, Totals, marks_for
+
+OUTCOMES = ("sent", "redacted", "refused")
+MOST_CALLS = 10**9
+
+
+def read(calls: list[Any]) -> Totals:
+    totals = Totals()
+    for number, call in enumerate(calls, start=1):
+        try:
+            _add(totals, call)
+        except Refused as refusal:
+            raise Refused(f"Call {number}: {refusal}", field="calls") from None
+    return totals
+
+
+def _add(totals: Totals, call: object) -> None:
+    if not isinstance(call, dict):
+        raise Refused("It is not an object.")
+    if (outcome := call.get("outcome", "sent")) not in OUTCOMES:
+        raise Refused(f"outcome is one of {', '.join(OUTCOMES)}.")
+    if (count := _number(call, "count", 1)) > MOST_CALLS:
+        raise Refused(f"count is at most {MOST_CALLS:,}.")
+    first = parse_time(_text(call, "time"))
+    last = max(first, parse_time(_text(call, "last_time"))) if "last_time" in call else first
+    marks = marks_for("sent" if outcome == "sent" else "redacted", _names(call, "identifiers"))
+    marks |= marks_for("flag", _names(call, "flags"))
+    feature, provider, model, customer = [
+        _text(call, key) for key in ("feature", "provider", "model", "customer")
+    ]
+    figures = Sum(first, last, count, _number(call, "input_tokens", 0), marks)
+    totals.add(feature, provider, model, customer, figures, is_refused=outcome == "refused")
+
+
+def _text(call: dict[str, Any], key: str) -> str:
+    if type(value := call.get(key, "")) not in (str, int):
+        raise Refused(f"{key} must be text.")
+    return str(value)
+
+
+def _number(call: dict[str, Any], key: str, default: int) -> int:
+    if type(value := call.get(key, default)) is not int or value < 0:
+        raise Refused(f"{key} must be a whole number, 0 or more.")
+    return value
+
+
+def _names(call: dict[str, Any], key: str) -> list[str]:
+    if not isinstance(names := call.get(key, []), list) or (names and set(map(type, names)) != {str}):
+        raise Refused(f"{key} must be a list of names.")
+    return names

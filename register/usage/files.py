@@ -1,0 +1,110 @@
+"""A file of calls: JSON Lines or a table."""
+
+import json
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from core.errors import Refused
+from core.tabular import cells
+from core.tabular.headings import Column, Vocabulary, squeeze
+from core.tabular.reader import read_table
+from core.text import decode
+from core.times import check_year
+from register.usage.calls import Sum, Totals
+
+ROW_LIMIT = 250_000
+COLUMNS = (
+    Column("time", "time", ("timestamp", "date", "datetime", "created at", "called at")),
+    Column("feature", "feature", ("feature name",)),
+    Column("provider", "provider", ("vendor", "host")),
+    Column("model", "model", ("model name",)),
+    Column("customer", "customer", ("customer id", "tenant", "tenant id", "customer name")),
+    Column("input_tokens", "input_tokens", ("prompt tokens",)),
+)
+_KEYS = {name: key for name, (_rank, key) in Vocabulary(COLUMNS).ranked.items()}
+
+
+class Reader:
+    def __init__(self) -> None:
+        self.totals, self.warnings = Totals(), list[str]()
+        self._key_of: dict[str, str] = {}
+
+    def read(self, content: bytes, *, now: datetime) -> None:
+        is_json = decode(content[:4096]).lstrip().startswith(("{", "["))
+        for label, values in self._lines(decode(content)) if is_json else self._rows(content):
+            try:
+                self._add(values, now)
+            except Refused as refusal:
+                raise Refused(f"{label}: {refusal} Nothing was imported.") from None
+        if not self.totals.sums:
+            raise Refused("The file holds no calls.")
+
+    def _lines(self, text: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
+        for number, line in enumerate(text.replace("\r", "\n").replace("\n\n", "\n").split("\n"), start=1):
+            try:
+                given = json.loads(line) if line.strip() else None
+            except (ValueError, RecursionError):
+                given = ""
+            if isinstance(given, dict):
+                yield f"Line {number}", {self._key(name): value for name, value in given.items()}
+            elif given is not None:
+                raise Refused(f"Line {number} is not a JSON object. JSON Lines has one call on each line.")
+
+    def _key(self, name: str) -> str:
+        if name not in self._key_of:
+            self._key_of[name] = _KEYS.get(squeeze(name), "")
+        return self._key_of[name]
+
+    def _rows(self, content: bytes) -> Iterator[tuple[str, Mapping[str, Any]]]:
+        table = read_table(content, COLUMNS, row_limit=ROW_LIMIT)
+        if table.errors:
+            raise Refused(" ".join(table.errors[:5]))
+        self.warnings += table.warnings
+        return ((row.label, row.cells) for row in table.rows)
+
+    def _add(self, values: Mapping[str, Any], now: datetime) -> None:
+        moment, tokens = self._time(values.get("time")), _text(values.get("input_tokens"))
+        if (moment - now).days >= 1:
+            raise Refused(f"The time {moment:%Y-%m-%d} is in the future.")
+        feature, provider, model, customer = (_text(values.get(column.key)) for column in COLUMNS[1:5])
+        if not (feature or provider or model):
+            raise Refused("It names no feature, provider or model.")
+        longest = (
+            int(tokens[:12])
+            if tokens.isdecimal()
+            else cells.read_whole_number(tokens)
+            if cells.known(tokens)
+            else 0
+        )
+        self.totals.add(feature, provider, model, customer, Sum(moment, moment, 1, longest))
+
+    def _time(self, given: object) -> datetime:
+        text = _text(given)
+        try:
+            if text.replace(".", "", 1).isdecimal() and float(text) > 1e9:
+                seconds = float(text)
+                while seconds > 1e11:
+                    seconds /= 1000
+                moment = datetime.fromtimestamp(seconds, UTC)
+            else:
+                moment = datetime.fromisoformat(text.removesuffix(" UTC"))
+        except (ValueError, OverflowError):
+            raise Refused(f"“{text[:40]}” is not a time such as 2026-10-26T14:30:00Z.") from None
+        check_year(moment)
+        if (
+            moment.tzinfo is None
+            and (warning := "Times without an offset were read as UTC.") not in self.warnings
+        ):
+            self.warnings.append(warning)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, dict | list):
+        raise Refused("A value is a list or an object, where text or a number is needed.")
+    return (
+        ""
+        if value is None
+        else str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+    )

@@ -1,0 +1,52 @@
+"""Whether the guard reported without a break. Spans and files cannot say: they may be a sample."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from core.templatetags.display import when
+from register.models import Reporter, Run
+
+LATE = timedelta(minutes=5)
+"""The guard reports every minute, even with nothing to say."""
+GUARD_SILENT_AFTER, SPANS_SILENT_AFTER = timedelta(hours=1), timedelta(days=2)
+
+
+class Standing(NamedTuple):
+    reporter: str
+    is_unbroken: bool
+    words: str
+
+
+def standings(start: datetime | None, end: datetime | None) -> Iterator[Standing]:
+    for reporter in Reporter.objects.select_related("token").order_by("pk"):
+        gap = _first_gap(reporter, start, min(end or timezone.now(), timezone.now()))
+        yield Standing(str(reporter), not gap, gap or _("It reported without a break."))
+
+
+def _first_gap(reporter: Reporter, start: datetime | None, end: datetime) -> str:
+    if not reporter.runs.exists():
+        return _("It sends spans, which cannot show that none is missing.")
+    if start is None:
+        return _("The window has no known start, so it may have opened before reporting began.")
+    now, reached = timezone.now(), start
+    for run in reporter.runs.filter(until__gte=start, since__lte=end).order_by("since"):
+        if run.since > reached:
+            break
+        if run.dropped:
+            return _("It dropped reports after %s.") % when(run.since)
+        if not run.has_ended and run.until < min(end, now - LATE):
+            return _("A process stopped reporting on %s, and its last calls may be lost.") % when(run.until)
+        reached = max(reached, run.until if run.has_ended or run.until < now - LATE else now)
+    return "" if reached >= end else _("Nothing was reporting after %s.") % when(reached)
+
+
+def gone_silent() -> list[Reporter]:
+    """Revoking its token says that it is meant to be."""
+    now, reporters = timezone.now(), Reporter.objects.filter(token__revoked_at=None).select_related("token")
+    guards = Run.objects.values("reporter")
+    silent = reporters.filter(pk__in=guards, last_seen_at__lt=now - GUARD_SILENT_AFTER)
+    return [*silent, *reporters.exclude(pk__in=guards).filter(last_seen_at__lt=now - SPANS_SILENT_AFTER)]

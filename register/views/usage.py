@@ -1,0 +1,163 @@
+from functools import cached_property
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from core.access import Permission
+from core.errors import Refused
+from core.forms import Form, reason_field
+from core.models.base import NAME_LENGTH
+from core.views.base import ActionPage, Button, Guarded, Page
+from register.actions import pausing, proposals, usage
+from register.models import Customer, Flow, Pause, Proposal, Reporter, Stream, StreamDay
+from register.usage import drift, reporting
+from register.usage.calls import marked
+from register.usage.observing import Observer
+from register.usage.policy import fallbacks_for
+
+IDS_SHOWN = 50
+
+
+class Usage(Page):
+    permission = Permission.READ
+    template_name = "register/usage.html"
+    title = _("Usage")
+
+    def context(self) -> dict[str, Any]:
+        unknown = drift.unknown_customers()
+        return {
+            "drifts": drift.drifts(),
+            "has_calls": Stream.objects.exists(),
+            "reporters": Reporter.objects.select_related("token").order_by("pk"),
+            "silent": reporting.gone_silent(),
+            "unknown": unknown[:IDS_SHOWN],
+            "more_unknown": len(unknown[IDS_SHOWN:]),
+            "pauses": Pause.objects.filter(resumed_at=None).select_related("flow__feature", "flow__provider"),
+        }
+
+
+class OnUsage(Guarded):
+    permission = Permission.CONTRIBUTE
+
+    def back_url(self) -> str:
+        return reverse("register:usage")
+
+
+class ProposeObserved(OnUsage, Button):
+    def perform(self) -> str:
+        stream, observer = get_object_or_404(Stream, pk=self.kwargs["stream"]), Observer()
+        seen = [one for one in observer.observe(StreamDay.objects.filter(stream=stream)) if not one.period]
+        if not (seen and stream.feature and stream.provider):
+            raise Refused(_("There is no flow to propose: the register has it, or the calls do not name it."))
+        (one,) = seen
+        kinds = {*marked("sent", one.marks)} & drift.CATEGORIES.keys()
+        values = {
+            "provider": one.provider.name if one.provider else stream.provider,
+            "model": stream.model,
+            "starts_on": one.first_day,
+            "categories": sorted(drift.CATEGORIES[kind] for kind in kinds),
+        }
+        waiting = Proposal.objects.filter(
+            state=Proposal.State.WAITING,
+            flow__feature=one.feature.pk if one.feature else 0,
+            flow__provider__name=values["provider"],
+            flow__model=stream.model,
+        )
+        proposal = waiting.first() or proposals.propose(
+            str(one.feature or stream.feature), values, actor=self.user
+        )
+        messages.success(
+            self.request, _("Proposed. Calls cannot show all the data that it carries, so check that.")
+        )
+        return proposal.get_absolute_url()
+
+
+class LinkForm(Form):
+    value = forms.CharField(label=_("The ID in your application"), max_length=NAME_LENGTH)
+    customer = forms.ModelChoiceField(Customer.objects.all(), label=_("Customer"), required=False)
+    is_nobody = forms.BooleanField(
+        label=_("It is no customer, but a test account or our own"), required=False
+    )
+
+    def clean(self) -> dict[str, Any]:
+        values = super().clean()
+        if not self.errors and bool(values["customer"]) == values["is_nobody"]:
+            self.add_error("customer", _("Choose a customer, or tick that it is none."))
+        return values
+
+
+class LinkId(OnUsage, ActionPage[LinkForm]):
+    form_class = LinkForm
+    title = _("Who stands behind this ID?")
+    intro = _(
+        "To link many, import your customers with a column whose heading ends in “ID”, such as Tenant ID."
+    )
+
+    def get_initial(self) -> dict[str, Any]:
+        return {"value": self.request.GET.get("value", "")}
+
+    def perform(self, form: LinkForm) -> None:
+        usage.link_id(form.cleaned_data["value"], form.cleaned_data["customer"], actor=self.user)
+
+
+class PauseForm(Form):
+    reason = reason_field(_("Why?"))
+
+    def __init__(self, *args: Any, flow: Flow, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.flows = {str(one.pk): one for one in fallbacks_for(flow)}
+        self.fields["fallback"] = forms.ChoiceField(
+            label=_("Its calls"),
+            required=False,
+            choices=[
+                ("", _("Stop")),
+                *((pk, _("Move to %s") % one.in_detail) for pk, one in self.flows.items()),
+            ],
+            help_text=_("They can move to another flow of this feature that has a vendor approval."),
+        )
+
+
+class OnFlow(Guarded):
+    def load(self) -> None:
+        self.subject = self.flow.in_detail
+
+    @cached_property
+    def flow(self) -> Flow:
+        asked_for = get_object_or_404(Flow, pk=self.kwargs["pk"])
+        return asked_for.merged_into or asked_for
+
+    def back_url(self) -> str:
+        return self.flow.get_absolute_url()
+
+
+class PauseFlow(OnFlow, ActionPage[PauseForm]):
+    permission = Permission.CONTRIBUTE
+    form_class = PauseForm
+    title = submit_label = _("Pause the flow")
+    intro = _("An enforcing guard that can reach Breachclock obeys within a minute. Nothing else is stopped.")
+    done_message = _("Paused. Usage will show any calls that still go.")
+
+    def load(self) -> None:
+        super().load()
+        if not Reporter.objects.filter(runs__isnull=False).exists():
+            self.warning = _(
+                "No guard has ever reported here, so this will stop nothing. Tell the feature's owner."
+            )
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"flow": self.flow}
+
+    def perform(self, form: PauseForm) -> None:
+        fallback = form.flows.get(form.cleaned_data["fallback"])
+        pausing.pause(self.flow, reason=form.cleaned_data["reason"], fallback=fallback, actor=self.user)
+
+
+class ResumeFlow(OnFlow, Button):
+    permission = Permission.DECIDE
+
+    def perform(self) -> None:
+        pausing.resume(self.flow, actor=self.user)

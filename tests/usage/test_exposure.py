@@ -1,0 +1,106 @@
+import pytest
+from django.urls import reverse
+
+from incidents.actions import opening
+from notices.customers import affected_customers
+from notices.loading import exposure_of
+from notices.models import Notice
+from register.actions.usage import link_id
+from register.models import Customer
+from tests.helpers import NOTICE, confirm, dismiss, ingest, load, load_customers
+from tests.usage.calls import observe
+
+pytestmark = pytest.mark.usefixtures("register")
+
+
+def verdicts(notice, feature):
+    lines = exposure_of(Notice.objects.get(pk=notice.pk).reading).lines
+    return [(line.sent, line.received) for line in lines if line.flow.feature == feature]
+
+
+def customers(notice):
+    return {
+        line.customer.name: line.verdict for line in affected_customers(exposure_of(notice.reading)).lines
+    }
+
+
+@pytest.mark.parametrize(
+    ("call", "found"),
+    [
+        ({"feature": "Shadow"}, [("in_scope", "possible")]),
+        ({"feature": "Shadow", "model": "@lark/wren-2.1-2026-01-09"}, [("in_scope", "possible")]),
+        ({"feature": "Shadow", "provider": "gateway.internal"}, [("possible", "possible")]),
+        ({"feature": "Shadow", "time": "2026-02-12T01:00:00Z"}, [("possible", "possible")]),
+        ({"feature": "Shadow", "model": "wren-1.4"}, [("ruled_out", "ruled_out")]),
+        ({"feature": "Shadow", "time": "2026-02-20T01:00:00Z"}, []),
+        ({"feature": "Spam"}, [("ruled_out", "ruled_out"), ("in_scope", "possible")]),
+        ({"feature": "Drafts", "input_tokens": 900}, [("in_scope", "ruled_out")]),
+        ({"feature": "Drafts", "input_tokens": 70_000}, [("in_scope", "in_scope")]),
+        ({"feature": "Contracts", "input_tokens": 5}, [("in_scope", "in_scope")]),
+    ],
+)
+def test_calls_add_to_what_is_at_risk_and_never_take_from_it(call, found):
+    observe(call)
+    assert verdicts(ingest(), call["feature"]) == found
+
+
+def test_calls_on_a_retired_flow_are_in_scope_from_the_day_after_it_ended():
+    load("Old,Larkhost,Lark Inference,wren-2.1,Name,Staff,Controller,2026-01-01,2026-01-20,10")
+    observe({"feature": "Old", "time": "2026-01-10T10:00:00Z"}, {"feature": "Old"})
+    assert [sent for sent, _ in verdicts(ingest(), "Old")] == ["ruled_out", "in_scope"]
+
+
+def test_calls_name_the_customers_and_silence_clears_none(lead):
+    rows = ("Acme,t-1,Spam", "Beta,t-2,Drafts", "Cora,t-3,Spam", "Dune,t-4,Spam", "Echo,t-5,")
+    load_customers(*rows, header="Customer,Tenant ID,Features")
+    observe(
+        {"customer": "t-1"},
+        {"customer": "t-3", "time": "2026-03-01T10:00:00Z"},
+        {"customer": "t-3", "model": "wren-1.4", "feature": "Spam"},
+        {"customer": "DUNE", "time": "2026-02-01T23:00:00Z"},
+    )
+    notice = ingest()
+    found = customers(notice)
+    assert found.pop("Beta") != "ruled_out"
+    assert found == {"Acme": "in_scope", "Cora": "ruled_out", "Dune": "possible", "Echo": "possible"}
+    owed = opening.open_from_notice(notice, actor=lead).duties.filter(recipient="customers")
+    assert sorted(owed.values_list("recipient_name", flat=True)) == ["Acme", "Beta", "Dune", "Echo"]
+
+
+def test_an_id_that_matches_nobody_is_a_duty_until_someone_says_who_it_is(lead, browser_of):
+    load_customers("Acme,Spam", "Beta,Drafts", header="Customer,Features")
+    notice = ingest()
+    duties = opening.open_from_notice(notice, actor=lead).duties.filter(recipient="customers")
+    observe({"customer": "t-77"})
+    assert "t-77" in " ".join(duties.get(customer=None).reasons)
+    assert "t-77" in browser_of(lead).get(notice.get_absolute_url()).text
+    link_id("t-77", Customer.objects.get(name="Acme"), actor=lead)
+    assert duties.filter(customer__name="Acme", state="open").exists()
+
+
+def test_late_calls_reopen_not_affected_and_rank_a_waiting_notice(lead):
+    text = NOTICE.replace("wren-2.1", "wren-9.9")
+    decided = ingest(text)
+    ingest(f"{text} Again")
+    confirm(decided, lead)
+    dismiss(decided, lead)
+    observe({"feature": "Drafts"})
+    assert list(Notice.objects.order_by("pk").values_list("status", "worst")) == [
+        ("not_affected", 0),
+        ("waiting", 0),
+    ]
+    observe({"feature": "Drafts", "model": "wren-9.9"})
+    assert list(Notice.objects.values_list("status", "worst")) == [("waiting", 2)] * 2
+
+
+def test_an_undeclared_flow_reaches_the_incident_its_pages_and_its_report(lead, browser_of):
+    observe({"feature": "Shadow", "model": "wren-9.9"})
+    incident = opening.open_from_notice(ingest(NOTICE.replace("wren-2.1", "wren-9.9")), actor=lead)
+    assert {one.role for one in incident.data_sets.all()} == {"controller", "processor"}
+    duty, browser = incident.duties.get(recipient="authority"), browser_of(lead)
+    for url in (
+        Notice.objects.get().get_absolute_url(),
+        reverse("incidents:draft", args=[incident.pk, duty.pk]),
+    ):
+        assert "Shadow" in browser.get(url).text
+    assert browser.get(incident.get_absolute_url()).status_code == 200
