@@ -25,8 +25,8 @@ MARGIN = timedelta(days=1)
 def window_of(scope: Scope) -> tuple[datetime | None, datetime | None]:
     start, end = scope.window_start, scope.window_end
     return (
-        start and times.first_moment(start if isinstance(start, datetime) else start - MARGIN),
-        end and times.last_moment(end if isinstance(end, datetime) else end + MARGIN),
+        times.first_moment(start if isinstance(start, datetime) else start - MARGIN) if start else None,
+        times.last_moment(end if isinstance(end, datetime) else end + MARGIN) if end else None,
     )
 
 
@@ -44,7 +44,7 @@ def with_calls(register: Register, observed: Sequence[Observation]) -> Register:
     for one in observed:
         by_period[one.period.id if one.period else 0].append(one)
     declared = [
-        _raised(flow, by_period[flow.period_id]) if flow.period_id in by_period else flow
+        _raised(flow, by_period[flow.period_id]) if flow.period_id and flow.period_id in by_period else flow
         for flow in register.flows
     ]
     features = Feature.objects.filter(pk__in={one.feature.pk for one in by_period[0] if one.feature})
@@ -94,9 +94,10 @@ def callers(lines: Iterable[Line]) -> dict[str, tuple[Verdict, set[str]]]:
         # An unknown bound leaves only the other day certain.
         first, last = start or end, end or start
         near = Q(day__range=(start - MARGIN if start else date.min, end + MARGIN if end else date.max))
-        for days, at_most in ((near, Verdict.POSSIBLE), (Q(day__range=(first, last)), Verdict.IN_SCOPE))[
-            : 1 + bool(first)
-        ]:
+        spans = [(near, Verdict.POSSIBLE)]
+        if first:
+            spans.append((Q(day__range=(first, last)), Verdict.IN_SCOPE))
+        for days, at_most in spans:
             for batch in batches(by_stream):
                 rows = (
                     CustomerDay.objects.filter(days, stream__in=batch)

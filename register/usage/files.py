@@ -1,6 +1,7 @@
 """A file of calls: JSON Lines or a table."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any
@@ -23,6 +24,7 @@ COLUMNS = (
     Column("input_tokens", "input_tokens", ("prompt tokens",)),
 )
 _KEYS = {name: key for name, (_rank, key) in Vocabulary(COLUMNS).ranked.items()}
+_BEGINS_AS_JSON = re.compile(r"\s*[\[{]|.*\n\{")
 
 
 class Reader:
@@ -31,25 +33,27 @@ class Reader:
         self._key_of: dict[str, str] = {}
 
     def read(self, content: bytes, *, now: datetime) -> None:
-        is_json = decode(content[:4096]).lstrip().startswith(("{", "["))
-        for label, values in self._lines(decode(content)) if is_json else self._rows(content):
+        is_json = _BEGINS_AS_JSON.match(decode(content[:4096]))
+        for label, values in self._objects(decode(content)) if is_json else self._rows(content):
             try:
                 self._add(values, now)
             except Refused as refusal:
                 raise Refused(f"{label}: {refusal} Nothing was imported.") from None
         if not self.totals.sums:
             raise Refused("The file holds no calls.")
+        if not any(key.customer for key in self.totals.sums):
+            self.warnings.append("No call names a customer, so these calls cannot show whose data was sent.")
 
-    def _lines(self, text: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
-        for number, line in enumerate(text.replace("\r", "\n").replace("\n\n", "\n").split("\n"), start=1):
-            try:
-                given = json.loads(line) if line.strip() else None
-            except (ValueError, RecursionError):
-                given = ""
-            if isinstance(given, dict):
-                yield f"Line {number}", {self._key(name): value for name, value in given.items()}
-            elif given is not None:
-                raise Refused(f"Line {number} is not a JSON object. JSON Lines has one call on each line.")
+    def _objects(self, text: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
+        if isinstance(whole := _parsed(text) if text.lstrip().startswith("[") else None, list):
+            found = ((f"Call {number}", one) for number, one in enumerate(whole, start=1))
+        else:
+            lines = enumerate(re.split(r"\r*\n|\r", text), start=1)
+            found = ((f"Line {number}", _parsed(line)) for number, line in lines if line.strip())
+        for label, given in found:
+            if not isinstance(given, dict):
+                raise Refused(f"{label} is not a JSON object. JSON Lines has one call on each line.")
+            yield label, {self._key(name): value for name, value in given.items()}
 
     def _key(self, name: str) -> str:
         if name not in self._key_of:
@@ -70,13 +74,7 @@ class Reader:
         feature, provider, model, customer = (_text(values.get(column.key)) for column in COLUMNS[1:5])
         if not (feature or provider or model):
             raise Refused("It names no feature, provider or model.")
-        longest = (
-            int(tokens[:12])
-            if tokens.isdecimal()
-            else cells.read_whole_number(tokens)
-            if cells.known(tokens)
-            else 0
-        )
+        longest = _length(tokens)
         self.totals.add(feature, provider, model, customer, Sum(moment, moment, 1, longest))
 
     def _time(self, given: object) -> datetime:
@@ -98,6 +96,19 @@ class Reader:
         ):
             self.warnings.append(warning)
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _length(tokens: str) -> int:
+    if tokens.isdecimal():
+        return int(tokens[:12])
+    return cells.read_whole_number(tokens) if cells.known(tokens) else 0
+
+
+def _parsed(text: str) -> object:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
 
 
 def _text(value: object) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from datetime import date
 from functools import cached_property, reduce
 from operator import or_
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import Max, Min, QuerySet, Sum
 
@@ -16,6 +16,9 @@ from vendors.directory import known_providers
 from vendors.matching import Match
 from vendors.matching.model_names import compare_models
 from vendors.matching.providers import KnownProvider, provider_key
+
+Row = tuple[date, date, int, int, int]
+"""The first and last day, the calls, the longest prompt and the marks."""
 
 
 class Declared(NamedTuple):
@@ -96,23 +99,32 @@ class Observer:
             Min("day"), Max("day"), Sum("calls"), Max("longest_prompt")
         )
         by_stream = defaultdict(list)
-        for stream_id, marks, *rest in figures:
-            by_stream[stream_id].append((*rest, marks))
+        for stream_id, marks, first, last, calls, longest in figures:
+            by_stream[stream_id].append((first, last, calls, longest, marks))
         for pk, stream in sorted(Stream.objects.in_bulk(list(by_stream)).items()):
-            periods, whole = self.periods_of(stream), _summed(by_stream[pk])
-            named = (stream, self.feature_of(stream), self.provider_of(stream))
-            touched = [one for one in periods if one.covers(whole[1], whole[0])]
-            if all(one.covers(*whole[:2]) for one in touched):
-                yield from (Observation(*named, one, *whole) for one in touched or [None])
-                continue
-            by_period = defaultdict(list)
-            for row in days.filter(stream=pk).values_list("day", "day", "calls", "longest_prompt", "marks"):
-                for one in [period for period in touched if period.covers(row[0], row[0])] or [None]:
-                    by_period[one].append(row)
-            yield from (Observation(*named, one, *_summed(rows)) for one, rows in by_period.items())
+            feature, provider = self.feature_of(stream), self.provider_of(stream)
+            for period, rows in self._by_period(stream, by_stream[pk], days).items():
+                yield Observation(stream, feature, provider, period, *_summed(rows))
+
+    def _by_period(
+        self, stream: Stream, rows: list[Row], days: QuerySet[StreamDay]
+    ) -> dict[Declared | None, list[Row]]:
+        """Single days are read only if a period begins or ends among them."""
+        first, last, *_ = _summed(rows)
+        touched = [one for one in self.periods_of(stream) if one.covers(last, first)]
+        if not all(one.covers(first, last) for one in touched):
+            rows = list(
+                days.filter(stream=stream).values_list("day", "day", "calls", "longest_prompt", "marks")
+            )
+        found: dict[Declared | None, list[Row]] = defaultdict(list)
+        for row in rows:
+            covering: list[Declared | None] = [one for one in touched if one.covers(row[0], row[1])]
+            for period in covering or [None]:
+                found[period].append(row)
+        return found
 
 
-def _summed(rows: Iterable[tuple[Any, ...]]) -> tuple[date, date, int, int, int]:
+def _summed(rows: Iterable[Row]) -> Row:
     firsts, lasts, calls, lengths, marks = zip(*rows, strict=True)
     return min(firsts), max(lasts), int(sum(calls)), max(lengths), reduce(or_, marks)
 
@@ -133,7 +145,7 @@ def customers_behind(reported: Collection[str]) -> dict[str, list[int]]:
     """One that nobody knows is left out. One that is known to be no customer has an empty list."""
     if not reported:
         return {}
-    by_id = defaultdict(list)
+    by_id: dict[str, list[int]] = defaultdict(list)
     for pk, values in ids_of_customers().items():
         for value in values:
             by_id[value] += filter(None, [pk])

@@ -50,6 +50,9 @@ def import_usage(register, tmp_path, capsys):
         CSV
         + "2026-02-05T10:00:00Z,Drafts,Larkhost,wren,7,1200\n"
         + "2026-02-06T00:30:00+02:00,Drafts,Larkhost,wren,7,\n",
+        json.dumps(
+            [{"time": 1770285600, "feature": "Drafts", "customer": 7, "input_tokens": 1200}] * 2, indent=1
+        ),
         (CSV.replace(",", ";") + "2026-02-05 10:00;Drafts;Larkhost;wren;7;1.200\r\n" * 2).encode("utf-16"),
         '\ufeff{"Timestamp": 1770285600000, "feature": "Drafts", "customer": 7, "prompt_tokens": 1200.0}'
         + '\r\n\r\n{"time": 1770285600, "feature": "Drafts", "customer": "7", "prompt": "never kept"}',
