@@ -69,7 +69,7 @@ def test_a_file_becomes_daily_totals_and_counts_once(import_usage, content):
     ("content", "message"),
     [
         (json.dumps(CALL) + "\n{oops", "Line 2 is not a JSON object"),
-        (json.dumps([CALL]), "one call on each line"),
+        (json.dumps([CALL, 7]), "Call 2 is not a JSON object"),
         (json.dumps(CALL | {"time": "05/02/2026"}), "Line 1: .* is not a time"),
         (json.dumps(CALL | {"time": "2027-01-01"}), "in the future"),
         (CSV + "2026-02-05,Drafts,Larkhost,wren,7,12\n2026-02-05,Drafts,Larkhost,wren,7,many", "Row 3"),
