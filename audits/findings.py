@@ -12,6 +12,7 @@ from core.access import Permission, may
 from core.audit.log import our_key
 from core.models import Installation, Token, User
 from core.readiness import Finding, Severity, gaps_in_readiness
+from core.remembering import until_changed
 from core.text import distinct, some_of
 from core.times import show_day
 from incidents.findings import findings as in_incidents
@@ -31,7 +32,7 @@ def findings_for(person: User) -> list[Finding]:
         *in_incidents(person),
         *gaps_in_readiness(),
         *in_notices(),
-        *_register(),
+        *_in_the_register(),
         *_usage(),
         *in_reviews(),
     ]
@@ -57,6 +58,11 @@ def _safeguards(person: User) -> Iterator[Finding]:
     if not installation.requires_second_factor:
         text, url = _("A password alone can open these records."), reverse("sign_in_policy")
         yield Finding(text, _("Require a second factor"), url, needs=Permission.ADMINISTER, is_private=True)
+
+
+@until_changed()
+def _in_the_register() -> list[Finding]:
+    return list(_register())
 
 
 def _register() -> Iterator[Finding]:

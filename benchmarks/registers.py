@@ -7,19 +7,24 @@ from random import Random
 from core.tabular.writer import Listing
 
 FLOWS_OF_A_FEATURE = 4
-PROVIDERS = ("OpenAI", "Anthropic", "Cloudflare", "AWS", "Mistral", *(f"Host {n:03}" for n in range(195)))
+LARGE_PROVIDERS = ("OpenAI", "Anthropic", "Cloudflare", "AWS", "Mistral")
 DATA = ("Name", "Email address", "Health data", "IP address", *(f"Kind of data {n}" for n in range(40)))
 
 
-def register(size: int, *, retention_days: int = 30) -> Listing:
-    rows = list(_rows(size, retention_days))
+def register(size: int, *, providers: int = 200, retention_days: int = 30) -> Listing:
+    """Half of the flows go to the five large providers."""
+    hosts = (f"Host {number:04}" for number in range(providers - len(LARGE_PROVIDERS)))
+    rows = list(_rows(size, [*LARGE_PROVIDERS, *hosts], retention_days))
     return Listing("Register", list(rows[0]), [list(row.values()) for row in rows])
 
 
-def _rows(size: int, retention_days: int) -> Iterator[dict[str, object]]:
+def _rows(size: int, providers: list[str], retention_days: int) -> Iterator[dict[str, object]]:
     random = Random(size)
     for number in range(size):
-        feature, provider = number // FLOWS_OF_A_FEATURE, random.choice(PROVIDERS[: random.choice((5, 200))])
+        feature, provider = (
+            number // FLOWS_OF_A_FEATURE,
+            random.choice(random.choice((LARGE_PROVIDERS, providers))),
+        )
         starts_on = date(2023, 1, 1) + timedelta(random.randrange(700))
         yield {
             "Feature": f"Feature {feature}",

@@ -216,6 +216,8 @@ SOCIALACCOUNT_ADAPTER = "core.accounts.single_sign_on.Adapter"
 SOCIALACCOUNT_LOGIN_ON_GET = True
 
 LANGUAGE_CODE = "en-gb"
+# Strings are marked, but no translation exists yet, and looking for one slows every page.
+USE_I18N = False
 TIME_ZONE = "UTC"
 USE_TZ = True
 

@@ -65,6 +65,11 @@ def may(actor: Actor, permission: Permission) -> bool:
     return actor.is_active and not ROLES_WITH[permission].isdisjoint(actor.roles)
 
 
+def abilities(actor: Actor) -> dict[str, bool]:
+    """What templates know as `can`."""
+    return {permission.name.lower(): may(actor, permission) for permission in Permission}
+
+
 def require(actor: Actor, permission: Permission) -> None:
     if not may(actor, permission):
         roles = ", ".join(str(role.label).lower() for role in Role if role in ROLES_WITH[permission])

@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from django.http.request import split_domain_port
 
 from core import health
-from core.access import Permission, may
+from core.access import abilities
 from core.accounts import factors
 from core.models import User
 
@@ -19,7 +19,7 @@ def installation(request: HttpRequest) -> dict[str, Any]:
         "has_single_sign_on": bool(settings.SSO_ISSUER),
         "lacks_second_factor": partial(factors.is_lacking, user),
         "can_use_passkeys": lambda: split_domain_port(request.get_host())[0][-1].isalpha(),
-        "can": {permission.name.lower(): may(user, permission) for permission in Permission},
+        "can": abilities(user),
         "is_demo": settings.DEMO,
         "reminder_problem": health.reminder_problem,
         "is_reminding": health.is_reminding,

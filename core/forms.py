@@ -1,13 +1,17 @@
 """How every form looks and behaves."""
 
 import hashlib
+import html
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from django import forms
 from django.db import models
+from django.forms.models import ModelChoiceIterator
 from django.forms.renderers import TemplatesSetting
+from django.forms.utils import flatatt
 from django.utils import timezone
+from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
@@ -39,6 +43,23 @@ class Renderer(TemplatesSetting):
     form_template_name = "core/forms/form.html"
     field_template_name = "core/forms/field.html"
     bound_field_class = StyledField
+
+
+class LongSelect(forms.Select):
+    """Drawn without a template for each choice, and with records by their `name`, so thousands are quick."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        choices: Any = self.choices
+        if isinstance(choices, ModelChoiceIterator):
+            choices = [("", choices.field.empty_label), *choices.queryset.values_list("pk", "name")]
+        chosen = str(value or "")
+        options = "".join(
+            f'<option value="{html.escape(str(key))}"{" selected" * (str(key) == chosen)}>'
+            f"{html.escape(str(label))}</option>"
+            for key, label in choices
+        )
+        attributes = flatatt(self.build_attrs(self.attrs, {**(attrs or {}), "name": name}))
+        return mark_safe(f"<select{attributes}>{options}</select>")
 
 
 class SuggestingInput(forms.TextInput):

@@ -14,32 +14,22 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django_stubs_ext import StrOrPromise
 
+from core.access import abilities
 from core.errors import Refused
-from core.forms import Form
+from core.forms import Form, LongSelect
+from core.rows import Table
 from core.tabular.writer import CSV, Listing, csv_lines
-from core.templatetags.display import ROWS_ON_A_PAGE, when
+from core.templatetags.display import ROWS_ON_A_PAGE
 from core.text import name_key
 from core.views.base import Guarded, download_table
 
 
-class Table(tables.Table):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, template_name="core/table.html", default="", **kwargs)
-
-
-class WhenColumn(tables.Column):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, attrs={"td": {"class": "text-nowrap"}}, **kwargs)
-
-    def render(self, value: Any) -> str:
-        return when(value)
-
-    def value(self, value: Any) -> str:
-        return str(value.isoformat())
-
-
 class Filters(django_filters.FilterSet):
-    pass
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for one in self.filters.values():
+            if isinstance(one, django_filters.ChoiceFilter):
+                one.extra.setdefault("widget", LongSelect)
 
 
 class ListPage(Guarded):
@@ -69,7 +59,8 @@ class ListPage(Guarded):
             records = matching(records, request.GET.get("q", ""), self.search_fields)
         filters = type(self).filters_class
         self.filters = filters(request.GET, records, request=request) if filters else None
-        self.table = table = type(self).table_class(self.filters.qs if self.filters else records)
+        narrowed = self.filters.qs if self.filters else records
+        self.table = table = type(self).table_class(narrowed, context={"can": abilities(self.user)})
         file_format = request.GET.get("export")
         tables.RequestConfig(request, paginate=not file_format and {"per_page": ROWS_ON_A_PAGE}).configure(
             table

@@ -1,9 +1,11 @@
 import django_filters
 import django_tables2 as tables
+from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from core.listing import Filters, Table, WhenColumn
+from core.listing import Filters
 from core.models import Channel, Message
+from core.rows import Table, WhenColumn
 
 
 class OutboxTable(Table):
@@ -24,5 +26,9 @@ class OutboxFilters(Filters):
         label=_("State"), choices=Message.State.choices, empty_label=_("Any state")
     )
     channel = django_filters.ModelChoiceFilter(
-        label=_("Channel"), queryset=Channel.objects.all(), empty_label=_("Any channel"), null_label=_("Mail")
+        label=_("Channel"),
+        queryset=Channel.objects.all(),
+        empty_label=_("Any channel"),
+        null_label=_("Mail"),
+        widget=forms.Select,
     )

@@ -1,7 +1,8 @@
 from celery import current_app, shared_task
 from django.core.management import call_command
+from django.db import connection
 
-from core import broker, health, jobs
+from core import broker, bulk, health, jobs
 from core.accounts import letters  # noqa: F401 (a worker must know them)
 from core.actions import downloads
 from core.audit import watch
@@ -46,3 +47,6 @@ def tidy() -> None:
     jobs.prune()
     broker.prune(current_app)
     call_command("clearsessions")
+    # PostgreSQL does this by itself.
+    if connection.vendor == "sqlite":
+        bulk.refresh_statistics()

@@ -4,7 +4,8 @@ from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.utils.translation import gettext_lazy as _
 
-from core.listing import Filters, Table, WhenColumn
+from core.listing import Filters
+from core.rows import Table, WhenColumn
 from core.templatetags.display import when
 from incidents.models import Duty, Incident
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from datetime import date
 
-from django.db.models import prefetch_related_objects
+from django.db.models import Q, prefetch_related_objects
 
 from core.bulk import batches
 from core.text import distinct
@@ -66,8 +66,9 @@ def affected_customers(exposure: Exposure) -> AffectedCustomers | None:
     if not (at_risk := CustomerExposure(exposure.lines)):
         return None
     customers, uses = list(Customer.objects.all()), defaultdict(list)
-    for customer_id, *use in FeatureUse.objects.values_list("customer", *Use._fields):
-        uses[customer_id].append(Use(*use))
+    for features in (Q(feature=None), *(Q(feature__in=batch) for batch in batches(at_risk.feature_ids))):
+        for customer_id, *use in FeatureUse.objects.filter(features).values_list("customer", *Use._fields):
+            uses[customer_id].append(Use(*use))
     since = min(day_of(line.window_start) if line.window_start else date.min for line in exposure.touched)
     lines = {
         one.pk: CustomerLine(one, *at_risk.of(uses[one.pk], is_use_known=one.is_use_known), since)

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from core.models import Message
 from core.readiness import Finding, Severity
+from core.remembering import until_changed
 from core.text import some_of
 from notices.actions.source_health import has_polling_stopped
 from notices.models import Notice, Question, Source
@@ -25,8 +26,8 @@ def findings() -> Iterator[Finding]:
         running.filter(watch__error="").exclude(watch__warning="").values_list("name", flat=True)
     ):
         yield Finding(_("Only partly read: %s.") % some_of(names), _("See why"), url)
-    if names := list(unwatched_providers().values_list("name", flat=True)):
-        text = _("No source of notices for %s. A breach there could be missed.") % some_of(names)
+    if unwatched := _unwatched():
+        text = _("No source of notices for %s. A breach there could be missed.") % unwatched
         yield Finding(text, _("Add sources"), url, Severity.WARNING)
     if count := Notice.objects.touching_backlog().count():
         text = _("Older notices that touch our flows, and that nobody has decided on: %d.") % count
@@ -35,3 +36,8 @@ def findings() -> Iterator[Finding]:
     for question in Question.objects.filter(closed_at=None, letter__in=failed).select_related("notice"):
         text = _("The question about %s could not be mailed.") % question.notice.reference
         yield Finding(text, _("See why"), question.notice.get_absolute_url(), Severity.URGENT)
+
+
+@until_changed()
+def _unwatched() -> str:
+    return some_of(list(unwatched_providers().values_list("name", flat=True)))

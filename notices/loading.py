@@ -1,26 +1,41 @@
 """Load the register as plain data, for the reader and for exposure."""
 
+import json
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
+
+from django.db.models import TextField
+from django.db.models.functions import Cast
 
 from core.models import LegalEntity
+from core.remembering import until_changed
 from core.times import show_day
 from notices import observed
 from notices.exposure import overrides
-from notices.exposure.assess import Link, Register, assess, worst_verdict
+from notices.exposure.assess import Link, Register, assess, assess_reached, worst_verdict
 from notices.exposure.result import Exposure, FlowFacts, Verdict
 from notices.models import Reading, VerdictOverride
 from notices.reader import Vocabulary
-from register.loading import Loaded, has_personal_data, load, not_personal
+from register.loading import categories_of_periods, is_personal, not_personal
 from register.models import Attestation, Flow, FlowPeriod
 from vendors.directory import known_providers
 from vendors.models import SubprocessorLink
 
-_OUTLINE = {
+_ROUTE_AND_TIME = {
     "provider_id": "flow__provider",
-    "time_zone": "flow__feature__legal_entity__time_zone",
     **{name: f"flow__{name}" for name in ("service", "model", "region")},
     **{name: name for name in ("starts_on", "ends_on", "longest_prompt")},
+}
+_OUTLINE = _ROUTE_AND_TIME | {"time_zone": "flow__feature__legal_entity__time_zone"}
+_COLUMNS = _ROUTE_AND_TIME | {
+    "period_id": "pk",
+    "flow_id": "flow",
+    "feature_id": "flow__feature",
+    "feature": "flow__feature__name",
+    "provider": "flow__provider__name",
+    "role": "role",
 }
 
 
@@ -30,10 +45,16 @@ def exposure_of(
     is_confirmed = reading.is_confirmed or as_if_confirmed
     register = observed.with_calls(register or load_register(), observed.observations(reading.scope))
     computed = assess(reading.scope, register, is_confirmed=is_confirmed)
-    stored = VerdictOverride.objects.filter(notice=reading.notice_id).select_related(
-        "period__flow", "decided_by"
-    )
-    return overrides.apply(computed, [_override(one, reading) for one in stored])
+    return overrides.apply(computed, _overrides(reading))
+
+
+def at_risk_under(reading: Reading, register: Register) -> Exposure:
+    """With the touched lines of `exposure_of` and few others, which is far quicker."""
+    register = observed.with_calls(register, observed.observations(reading.scope))
+    by_hand = _overrides(reading)
+    also = {one.flow_id for one in by_hand}
+    computed = assess_reached(reading.scope, register, is_confirmed=reading.is_confirmed, also=also)
+    return overrides.apply(computed, by_hand)
 
 
 def worst_of(reading: Reading, register: Register) -> Verdict:
@@ -54,6 +75,11 @@ def _calls_may_raise(worst: Verdict, reading: Reading, register: Register) -> bo
     return worst_verdict(reading.scope, calls, is_confirmed=reading.is_confirmed).strength > worst.strength
 
 
+def _overrides(reading: Reading) -> list[overrides.Override]:
+    stored = VerdictOverride.objects.filter(notice=reading.notice_id)
+    return [_override(one, reading) for one in stored.select_related("period__flow", "decided_by")]
+
+
 def _override(stored: VerdictOverride, reading: Reading) -> overrides.Override:
     return overrides.Override(
         flow_id=stored.period.flow.merged_into_id or stored.period.flow_id,
@@ -65,18 +91,11 @@ def _override(stored: VerdictOverride, reading: Reading) -> overrides.Override:
     )
 
 
+@until_changed()
 def load_register() -> Register:
-    main = LegalEntity.main()
-    periods = load(FlowPeriod.objects.believed().order_by("flow__feature_id", "flow_id", "starts_on"))
-    harmless, former = not_personal(), defaultdict(list)
-    for flow_id, successor in Flow.objects.exclude(merged_into=None).values_list("pk", "merged_into"):
-        former[successor].append(flow_id)
-    attestation = Attestation.current()
+    main, attestation = LegalEntity.main(), Attestation.current()
     return Register(
-        flows=[
-            _facts(one, one.flow.feature.legal_entity or main, harmless, former[one.flow.pk])
-            for one in periods
-        ],
+        flows=list(_flows(main)),
         providers=known_providers(),
         links=_links(),
         complete_since=attestation.complete_since if attestation else None,
@@ -84,6 +103,32 @@ def load_register() -> Register:
     )
 
 
+def _flows(main: LegalEntity) -> Iterator[FlowFacts]:
+    """As bare columns, which load five times as fast as records."""
+    periods = FlowPeriod.objects.believed().order_by("flow__feature_id", "flow_id", "starts_on")
+    rows = list(
+        periods.values_list(*_COLUMNS.values(), "flow__feature__legal_entity", Cast("people", TextField()))
+    )
+    categories, harmless, former = categories_of_periods(), not_personal(), defaultdict(list)
+    for flow_id, successor in Flow.objects.exclude(merged_into=None).values_list("pk", "merged_into"):
+        former[successor].append(flow_id)
+    zones = dict(LegalEntity.objects.values_list("pk", "time_zone"))
+    people_in = cache(lambda text: tuple(json.loads(text)))
+    for *values, entity, people in rows:
+        facts = dict(zip(_COLUMNS, values, strict=True))
+        facts["provider"], sent = facts["provider"] or "", categories.get(facts["period_id"], ())
+        yield FlowFacts(
+            **facts,
+            former_flow_ids=tuple(former.get(facts["flow_id"], ())),
+            entity_id=entity or main.pk,
+            time_zone=zones[entity or main.pk],
+            people=people_in(people),
+            categories=sent,
+            has_personal_data=is_personal(sent, harmless),
+        )
+
+
+@until_changed()
 def load_outline() -> Register:
     """Only what a verdict depends on, which loads several times faster."""
     main_zone = LegalEntity.main().time_zone
@@ -101,31 +146,7 @@ def _links() -> list[Link]:
     return [Link(*row) for row in rows]
 
 
-def _facts(period: Loaded, entity: LegalEntity, harmless: frozenset[str], former: list[int]) -> FlowFacts:
-    flow, facts = period.flow, period.facts
-    return FlowFacts(
-        feature=flow.feature.name,
-        flow_id=flow.pk,
-        former_flow_ids=tuple(former),
-        period_id=period.id,
-        feature_id=flow.feature_id,
-        entity_id=entity.pk,
-        time_zone=entity.time_zone,
-        provider_id=flow.provider_id,
-        provider=flow.provider.name if flow.provider else "",
-        service=flow.service,
-        model=flow.model,
-        region=flow.region,
-        starts_on=facts.starts_on,
-        ends_on=facts.ends_on,
-        role=facts.role,
-        people=facts.people,
-        categories=facts.categories,
-        has_personal_data=has_personal_data(facts, harmless),
-        longest_prompt=facts.longest_prompt,
-    )
-
-
+@until_changed()
 def load_vocabulary() -> Vocabulary:
     services, models = defaultdict(set), set()
     for provider_id, service, model in Flow.objects.values_list("provider", "service", "model").distinct():

@@ -3,16 +3,16 @@ import django_tables2 as tables
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from core.listing import Filters, Table, WhenColumn
+from core.listing import Filters
+from core.rows import FragmentColumn, Table, WhenColumn
 from core.text import some_of
 from notices.customers import CustomerLine
 from notices.models import Notice, Source
 from vendors.models import Provider
 
 
-class _TouchesColumn(tables.TemplateColumn):
-    def __init__(self) -> None:
-        super().__init__(template_name="notices/touches.html", verbose_name=_("Our data"), order_by="-worst")
+def _touches() -> FragmentColumn:
+    return FragmentColumn(_("Our data"), "notices/touches.html", order_by="-worst")
 
 
 class NoticeTable(Table):
@@ -24,15 +24,11 @@ class NoticeTable(Table):
 
 
 class InboxTable(Table):
-    title = tables.TemplateColumn(
-        template_name="notices/inbox_title.html", verbose_name=_("Notice"), order_by="search_text"
-    )
+    title = FragmentColumn(_("Notice"), "notices/inbox_title.html", order_by="search_text")
     provider = tables.Column(_("Provider"), order_by="provider__key")
-    worst = _TouchesColumn()
+    worst = _touches()
     received_at = WhenColumn(_("Received"))
-    provisional_due_at = tables.TemplateColumn(
-        template_name="notices/clock.html", verbose_name=_("Provisional clock"), orderable=False
-    )
+    provisional_due_at = FragmentColumn(_("Provisional clock"), "notices/clock.html", orderable=False)
 
     def value_title(self, record: Notice) -> str:
         return record.title
@@ -44,7 +40,7 @@ class InboxTable(Table):
 class BacklogTable(Table):
     title = tables.Column(_("Notice"), linkify=True, order_by="search_text")
     source = tables.Column(_("Source"), linkify=True)
-    worst = _TouchesColumn()
+    worst = _touches()
     published_at = WhenColumn(_("Published"))
 
 
@@ -63,21 +59,18 @@ class NoticeFilters(Filters):
 class SourceTable(Table):
     name = tables.Column(_("Source"), linkify=True, order_by="search_text")
     kind = tables.Column(_("Kind"))
-    providers = tables.ManyToManyColumn(verbose_name=_("Providers"), default="")
-    health = tables.TemplateColumn(
-        template_name="notices/sources/health.html", verbose_name=_("State"), order_by="-watch__failures"
-    )
+    providers = tables.Column(_("Providers"), orderable=False)
+    health = FragmentColumn(_("State"), "notices/sources/health.html", order_by="-watch__failures")
     succeeded_at = WhenColumn(_("Last read"), accessor="watch__succeeded_at")
     owner = tables.Column(_("Owner"), order_by="owner__name")
+
+    def render_providers(self, record: Source) -> str:
+        return ", ".join(map(str, record.providers.all()))
 
 
 class CustomerLineTable(Table):
     customer = tables.Column(_("Affected customer"), linkify=True, order_by="customer__key")
-    verdict = tables.TemplateColumn(
-        '{% include "notices/verdict.html" with verdict=value %}',
-        verbose_name=_("Verdict"),
-        order_by="verdict__strength",
-    )
+    verdict = FragmentColumn(_("Verdict"), "notices/verdict.html", order_by="verdict__strength")
     reason = tables.Column(_("Why"), orderable=False)
     terms = tables.Column(_("Notice within"), orderable=False)
     contacts = tables.Column(_("Contacts"), orderable=False)

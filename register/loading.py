@@ -1,9 +1,10 @@
 """Flow periods and proposals by the ten thousand, as plain facts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from functools import cache
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
@@ -91,7 +92,8 @@ def load_flows(ids: Iterable[int]) -> dict[int, Flow]:
     flows = Flow.objects.in_bulk(list(ids))
     if flows:
         features = Feature.objects.in_bulk({flow.feature_id for flow in flows.values()})
-        providers, entities = Provider.objects.in_bulk(), LegalEntity.objects.in_bulk()
+        used = {flow.provider_id for flow in flows.values()} - {None}
+        providers, entities = Provider.objects.in_bulk(used), LegalEntity.objects.in_bulk()
         for feature in features.values():
             feature.legal_entity = entities.get(feature.legal_entity_id)
         for flow in flows.values():
@@ -104,5 +106,21 @@ def not_personal() -> frozenset[str]:
 
 
 def has_personal_data(facts: Facts, not_personal: frozenset[str]) -> bool:
+    return is_personal(facts.categories, not_personal)
+
+
+def is_personal(categories: Collection[str], not_personal: frozenset[str]) -> bool:
     """A blank is unknown, and so counts."""
-    return not facts.categories or not not_personal.issuperset(facts.categories)
+    return not categories or not not_personal.issuperset(categories)
+
+
+def categories_of_periods() -> dict[int, tuple[str, ...]]:
+    """Superseded ones too, so that a period which was read just before a correction is still among them."""
+    ids = defaultdict(list)
+    for pk, category in FlowPeriod.categories.through._default_manager.values_list(
+        "flowperiod", "datacategory"
+    ):
+        ids[pk].append(category)
+    names = dict(DataCategory.objects.values_list("pk", "name"))
+    named = cache(lambda categories: in_order(names[one] for one in categories))
+    return {pk: named(tuple(categories)) for pk, categories in ids.items()}

@@ -3,7 +3,7 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from core.listing import Table, WhenColumn
+from core.rows import FragmentColumn, Table, WhenColumn
 from core.templatetags.display import or_unknown
 from core.text import some_of
 from register.changes import Change
@@ -14,9 +14,7 @@ class PeriodTable(Table):
     feature = tables.Column(
         _("Feature"), accessor="flow__feature", order_by="flow__feature__key", linkify=True
     )
-    provider = tables.TemplateColumn(
-        verbose_name=_("Goes to"), template_name="register/route.html", order_by="flow__provider__key"
-    )
+    provider = FragmentColumn(_("Goes to"), "register/route.html", order_by="flow__provider__key")
     categories = tables.Column(_("Data sent"), orderable=False)
     role = tables.Column(_("Our role"))
     region = tables.Column(_("Region"), accessor="flow__region")
@@ -60,9 +58,9 @@ class CategoryTable(Table):
     is_personal = tables.Column(_("Personal data"), order_by=("is_classified", "is_personal"))
     flags = tables.Column(_("Flags"), orderable=False)
     us_element = tables.Column(_("In US law"))
-    links = tables.TemplateColumn(
-        verbose_name=_("More"),
-        template_name="register/category_links.html",
+    links = FragmentColumn(
+        _("More"),
+        "register/category_links.html",
         orderable=False,
         exclude_from_export=True,
     )

@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from core.remembering import until_changed
 from core.times import show_day
 from register.facts import Facts, in_order
 from register.loading import Loaded, load
@@ -151,3 +152,8 @@ def uncovered(periods: QuerySet[FlowPeriod]) -> Iterator[Uncovered]:
         )
         if not verdict.is_covered:
             yield Uncovered(flow, feature, provider_id, provider, service, region, starts_on, verdict.grounds)
+
+
+@until_changed()
+def all_uncovered() -> list[Uncovered]:
+    return list(uncovered(current_periods()))

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from core.models import Message
 from core.readiness import Finding, Severity
+from core.remembering import until_changed
 from core.text import some_of
 from core.times import show_day
 from reviews.actions.reminders import RENEWALS
@@ -28,7 +29,7 @@ def findings() -> Iterator[Finding]:
         text = _("%s has answered, and the answers are not all marked.") % invitation.questionnaire.provider
         yield Finding(text, _("Read them"), invitation.questionnaire.get_absolute_url())
     yield from _renewals()
-    states = dict(under_review().values_list("name", "state"))  # type: ignore[misc]
+    states = _states()
     for state, sentence in (
         (State.REOPENED, _("Reopened reviews: %s.")),
         (State.EXPIRED, _("Expired approvals: %s.")),
@@ -44,6 +45,11 @@ def findings() -> Iterator[Finding]:
                 "certificate": one,
             }
             yield Finding(text, _("See it"), one.provider.get_absolute_url())
+
+
+@until_changed()
+def _states() -> dict[str, str]:
+    return dict(under_review().values_list("name", "state"))  # type: ignore[misc]
 
 
 def _renewals() -> Iterator[Finding]:

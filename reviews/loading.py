@@ -9,6 +9,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from core.models import LegalEntity
+from core.remembering import until_changed
 from core.text import name_key
 from notices.models import Notice, Source
 from register.loading import has_personal_data, not_personal
@@ -34,7 +35,7 @@ _HOURS_IN = {
 
 def load_dossier(provider: Provider) -> plain.Dossier:
     today, main, harmless = timezone.localdate(), LegalEntity.main(), not_personal()
-    flows = planned(Q(flow__provider=provider))
+    flows = planned_at(provider)
     contracts = Contract.from_day(provider.contracts.prefetch_related("terms"), today)
     renewals = dict(Contract.renewals(contracts))
     lists = provider.subprocessor_lists.defer("entries")
@@ -58,7 +59,7 @@ def load_dossier(provider: Provider) -> plain.Dossier:
             )
             for one in flows
         ],
-        promises=list(_promises([one for one in flows if has_personal_data(one.facts, harmless)], today)),
+        promises=_promises_about(provider),
         subprocessors=links,
         own_companies=[
             plain.Subprocessor(one.name, one.locations, [provider_key(one.name)])
@@ -140,6 +141,18 @@ def _agreed(contract: Contract, last_day_for_notice: date | None) -> plain.Agree
         [str(document) for document in contract.current_documents if document.awaits_reading],
         last_day_for_notice,
     )
+
+
+@until_changed(most=4)
+def planned_at(provider: Provider) -> list[Planned]:
+    return planned(Q(flow__provider=provider))
+
+
+@until_changed(most=4)
+def _promises_about(provider: Provider) -> list[plain.Promise]:
+    harmless = not_personal()
+    flows = [one for one in planned_at(provider) if has_personal_data(one.facts, harmless)]
+    return list(_promises(flows, timezone.localdate()))
 
 
 def _promises(flows: Sequence[Planned], today: date) -> Iterator[plain.Promise]:

@@ -3,15 +3,14 @@
 from collections import Counter
 from functools import cached_property
 
-from django.db.models import Q
 from django.utils import timezone
 
 from core import pdf
 from core.models import AuditHead, LegalEntity
 from reviews import checklist
 from reviews.checklist.result import Item, Status
-from reviews.coverage import Coverage, Planned, Verdict, planned
-from reviews.loading import load_dossier
+from reviews.coverage import Coverage, Planned, Verdict
+from reviews.loading import load_dossier, planned_at
 from reviews.models import Decision
 from vendors.models import Contract, Provider
 
@@ -48,10 +47,7 @@ class Review:
     @cached_property
     def flows(self) -> list[tuple[Planned, Verdict]]:
         """Those that are not covered first."""
-        flows = [
-            (one, self.coverage.of_flow(one.flow, one.facts))
-            for one in planned(Q(flow__provider=self.provider))
-        ]
+        flows = [(one, self.coverage.of_flow(one.flow, one.facts)) for one in planned_at(self.provider)]
         return sorted(flows, key=lambda pair: pair[1].is_covered)
 
     def render(self, decision: Decision | None = None) -> pdf.Document:

@@ -9,7 +9,7 @@ import pytest
 import time_machine
 from hypothesis import settings as hypothesis_settings
 
-from core import pdf
+from core import pdf, remembering
 from core.access import SYSTEM
 from core.actions import downloads, organisation, people
 from core.actions.organisation import Appointment
@@ -143,6 +143,12 @@ def site(loopback):
 def secure_site(loopback):
     with servers.Site(is_secure=True) as running:
         yield running
+
+
+@pytest.fixture(autouse=True)
+def forget_what_was_worked_out():
+    """Tests start from the same head of the audit log, and some then add records without an action."""
+    remembering.forget()
 
 
 @pytest.fixture(autouse=True)

@@ -1,28 +1,37 @@
 """The providers as plain data, for the pure code that reads notices and works out exposure."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import date
 
+from core.remembering import until_changed
 from core.text import name_key
 from vendors.matching.providers import KnownProvider, KnownService, provider_key
-from vendors.models import Contract, Provider, SubprocessorLink
+from vendors.models import Contract, ModelAlias, Provider, Service, SubprocessorLink
 
 
+@until_changed()
 def known_providers() -> dict[int, KnownProvider]:
-    providers = Provider.objects.current().prefetch_related("services", "model_aliases")
-    return {provider.pk: as_known(provider) for provider in providers}
+    services, aliases = defaultdict(list), defaultdict(list)
+    for service in Service.objects.all():
+        services[service.provider_id].append(service)
+    for alias in ModelAlias.objects.all():
+        aliases[alias.provider_id].append(alias)
+    return {one.pk: _known(one, services[one.pk], aliases[one.pk]) for one in Provider.objects.current()}
 
 
 def as_known(provider: Provider) -> KnownProvider:
+    return _known(provider, provider.services.all(), provider.model_aliases.all())
+
+
+def _known(provider: Provider, services: Iterable[Service], aliases: Iterable[ModelAlias]) -> KnownProvider:
     return KnownProvider(
         id=provider.pk,
         name=provider.name,
         aliases=tuple(provider.aliases),
         domains=tuple(provider.domains),
-        services=tuple(
-            KnownService(one.name, tuple(one.aliases), one.is_umbrella) for one in provider.services.all()
-        ),
-        model_aliases={name_key(one.alias): one.model for one in provider.model_aliases.all()},
+        services=tuple(KnownService(one.name, tuple(one.aliases), one.is_umbrella) for one in services),
+        model_aliases={name_key(one.alias): one.model for one in aliases},
         components=tuple(provider.components),
         in_catalogue=bool(provider.catalogue_name),
     )

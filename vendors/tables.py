@@ -4,7 +4,8 @@ from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from core.listing import Filters, Table
+from core.listing import Filters
+from core.rows import Table
 from vendors.models import Provider
 
 

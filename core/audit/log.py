@@ -181,6 +181,10 @@ class Log:
 _open_log: ContextVar[Log | None] = ContextVar("open_log", default=None)
 
 
+def is_acting() -> bool:
+    return _open_log.get() is not None
+
+
 @contextmanager
 def acting(actor: Actor, permission: Permission) -> Iterator[Log]:
     """An action's transaction. Locking the head makes actions take turns, so what one reads stays true.

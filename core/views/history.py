@@ -11,8 +11,9 @@ from django.utils.translation import gettext_lazy as _
 from core.access import Permission
 from core.audit.history import details_of, entries_about
 from core.audit.readable import as_listing, differences_in, doing
-from core.listing import ListPage, Table, WhenColumn
+from core.listing import ListPage
 from core.models import AuditEntry
+from core.rows import Table, WhenColumn
 from core.tabular.writer import Listing
 
 

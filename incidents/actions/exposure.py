@@ -16,8 +16,9 @@ from incidents.actions.tasks import take_from_playbook
 from incidents.models import Amendment, Decision, Duty, ExposureCopy, Incident
 from incidents.owing.customers import touched_by
 from incidents.suggestions import suggested_facts
+from notices.exposure.assess import Register
 from notices.exposure.result import Exposure, Line
-from notices.loading import exposure_of, load_register
+from notices.loading import at_risk_under, exposure_of, load_register
 from notices.models import Notice, Reading
 from reviews.actions.reopening import reopen_after_incident
 
@@ -30,13 +31,23 @@ def follow_changes(actor: Actor) -> None:
     with acting(actor, Permission.CONTRIBUTE) as log:
         from_notices = Incident.objects.filter(exposures__isnull=False)
         incidents = list(from_notices.exclude(is_drill=True, closed_at__isnull=False).distinct())
-        register = load_register() if incidents else None
+        if not incidents:
+            return
+        register = load_register()
         for incident in incidents:
             copies = incident.current_exposures()
             for copy in copies:
-                exposure = exposure_of(copy.notice.reading, register)
-                if copy.reading != copy.notice.reading or exposure.touched != copy.exposure.touched:
+                if not _still_holds(copy, register):
+                    exposure = exposure_of(copy.notice.reading, register)
                     copies = take_in(log, incident, copy.notice, exposure, earlier=copies)
+
+
+def _still_holds(copy: ExposureCopy, register: Register) -> bool:
+    if copy.reading != copy.notice.reading:
+        return False
+    now = at_risk_under(copy.reading, register)
+    # The fingerprint only saves reading the copy: another release may give the same lines another one.
+    return now.fingerprint == copy.fingerprint or now.touched == copy.exposure.touched
 
 
 def follow_grounds(actor: Actor) -> None:
@@ -51,7 +62,9 @@ def take_in(
 ) -> list[ExposureCopy]:
     """Keep a copy of a notice's exposure, and act on what is new in it. Returns the current copies."""
     seen = Exposure(tuple(line for copy in earlier for line in copy.exposure.all_lines))
-    new = incident.exposures.create(notice=notice, reading=notice.reading, data=exposure.as_json())
+    new = incident.exposures.create(
+        notice=notice, reading=notice.reading, data=exposure.as_json(), fingerprint=exposure.fingerprint
+    )
     new.exposure = exposure
     current = list({copy.notice_id: copy for copy in (*earlier, new)}.values())
     log.record(COPIED, incident, after={"notice": notice, "verdicts": exposure.counts})

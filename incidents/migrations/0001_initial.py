@@ -449,6 +449,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("data", models.JSONField()),
+                ("fingerprint", models.CharField(max_length=64)),
                 ("taken_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "notice",

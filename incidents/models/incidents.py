@@ -1,5 +1,5 @@
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from django.db import models
 from django.db.models import Max, Min, Q
@@ -135,7 +135,9 @@ class Incident(Editable):
 
     def current_exposures(self) -> list["ExposureCopy"]:
         newest = self.current_exposure_ids()
-        copies = self.exposures.select_related("notice", "reading__provider", "reading__confirmed_by")
+        copies = self.exposures.select_related("notice", "reading__provider", "reading__confirmed_by").defer(
+            "data", "notice__text", "notice__search_text"
+        )
         return sorted(copies.filter(pk__in=newest), key=lambda copy: newest.index(copy.pk))
 
 
@@ -146,6 +148,7 @@ class ExposureCopy(models.Model):
     notice = models.ForeignKey(Notice, models.PROTECT, related_name="exposure_copies")
     reading = models.ForeignKey(Reading, models.PROTECT, related_name="+")
     data = models.JSONField()
+    fingerprint = models.CharField(max_length=64)
     taken_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -153,7 +156,15 @@ class ExposureCopy(models.Model):
 
     @cached_property
     def exposure(self) -> Exposure:
+        if "data" in self.get_deferred_fields():
+            return _exposure_in(self.pk, self.taken_at)
         return Exposure.from_json(self.data)
+
+
+@lru_cache(maxsize=4)
+def _exposure_in(pk: int, taken_at: datetime) -> Exposure:
+    """A copy never changes, and a large one is slow to read. An ID that was rolled back may come again."""
+    return ExposureCopy.objects.get(pk=pk, taken_at=taken_at).exposure
 
 
 class Amendment(Editable):

@@ -13,7 +13,7 @@ from notices import hooks
 from notices.actions.inbox import follow_reading, return_to_inbox
 from notices.exposure.assess import Register, concerns_us
 from notices.exposure.result import Exposure
-from notices.loading import exposure_of, load_outline, load_register, worst_of
+from notices.loading import at_risk_under, load_outline, load_register, worst_of
 from notices.models import NotAffectedDecision, Notice, Question, Reading
 
 REOPENED = Event("notice.reopened", _("made a change that reopened"))
@@ -24,8 +24,10 @@ def recheck_decisions(actor: Actor) -> None:
     """Whatever left the inbox comes back if more is at risk than was then."""
     with acting(actor, Permission.CONTRIBUTE) as log:
         decided: list[NotAffectedDecision | Question] = [
-            *NotAffectedDecision.objects.filter(reopened_at=None).prefetch_related("notice__readings"),
-            *Question.objects.filter(closed_at=None, notice__status=Notice.Status.ASKED),
+            *NotAffectedDecision.objects.filter(reopened_at=None)
+            .defer("exposure")
+            .prefetch_related("notice__readings"),
+            *Question.objects.filter(closed_at=None, notice__status=Notice.Status.ASKED).defer("exposure"),
         ]
         recent = Q(received_at__gt=timezone.now() - ADVISORIES_RECONSIDERED_FOR)
         undecided = Notice.objects.listed().filter(
@@ -35,7 +37,7 @@ def recheck_decisions(actor: Actor) -> None:
         if decided:
             register = load_register()
             for decision in decided:
-                _reopen_if_worse(log, decision.notice, Exposure.from_json(decision.exposure), register)
+                _reopen_if_worse(log, decision, register)
         if notices := list(undecided.prefetch_related("readings__provider", "overrides")):
             outline = register if decided else load_outline()
             for notice in notices:
@@ -43,8 +45,10 @@ def recheck_decisions(actor: Actor) -> None:
         log.announce(hooks.exposure_may_have_changed)
 
 
-def _reopen_if_worse(log: Log, notice: Notice, seen: Exposure, register: Register) -> None:
-    if worse := exposure_of(notice.reading, register).beyond(seen):
+def _reopen_if_worse(log: Log, decision: NotAffectedDecision | Question, register: Register) -> None:
+    notice = decision.notice
+    now = at_risk_under(notice.reading, register)
+    if worse := now.touched and now.beyond(Exposure.from_json(decision.exposure)):
         return_to_inbox(notice)
         log.record(REOPENED, notice, after={"flows": [line.flow.feature for line in worse]})
 

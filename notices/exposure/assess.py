@@ -2,7 +2,7 @@ from collections import defaultdict, deque
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from core.times import day_of, show_day
 from notices.exposure.checks import Check, check_dates, check_name, check_prompt_length
@@ -47,6 +47,16 @@ def assess(scope: Scope, register: Register, *, is_confirmed: bool) -> Exposure:
     return Exposure(
         tuple(map(assessor.line, register.flows)), assessor.account_line(), _caveats(scope, register)
     )
+
+
+def assess_reached(
+    scope: Scope, register: Register, *, is_confirmed: bool, also: Container[int | None]
+) -> Exposure:
+    """Only the flows that the notice may reach, and those with these IDs. No touched line is left out."""
+    assessor = _Assessor(scope, register, is_confirmed)
+    reached = set(map(id, assessor.flows_reached()))
+    flows = (flow for flow in register.flows if id(flow) in reached or flow.flow_id in also)
+    return Exposure(tuple(map(assessor.line, flows)), assessor.account_line())
 
 
 def worst_verdict(scope: Scope, register: Register, *, is_confirmed: bool) -> Verdict:
@@ -95,12 +105,15 @@ class _Assessor:
         }
         involved = set(map(provider_key, scope.other_providers))
         self.involved = {
-            one.id for one in register.providers.values() if involved & set(map(provider_key, one.names))
+            one.id
+            for one in register.providers.values()
+            if involved and involved & set(map(provider_key, one.names))
         }
         self.with_links = {link.provider_id for link in register.links}
         ends = self.namesakes | self.involved
         self.chains = _chains(filter(self._may_carry_data, register.links), ends)
         self.routes: dict[tuple[object, ...], list[Check]] = {}
+        self.dates = cache(partial(check_dates, start=scope.window_start, end=scope.window_end))
         self.excluded_chains = _chains(register.links, ends)
         running = _running(scope, register)
         self.running = {pk: reason for pk, reason in running.items() if pk not in self.namesakes}
@@ -119,7 +132,7 @@ class _Assessor:
         scope = self.scope
         checks = [
             *self._remembered_route(flow),
-            check_dates(flow.starts_on, flow.ends_on, scope.window_start, scope.window_end, flow.time_zone),
+            self.dates(flow.starts_on, flow.ends_on, time_zone=flow.time_zone),
             *self._nature(),
             *self._condition(flow, Direction.SENT, action="were exposed"),
         ]

@@ -35,6 +35,10 @@ class CustomerExposure:
     def __bool__(self) -> bool:
         return bool(self._lines)
 
+    @property
+    def feature_ids(self) -> list[int]:
+        return [pk for pk in self._lines if pk]
+
     def of(self, uses: Sequence[Use], *, is_use_known: bool) -> Finding:
         touched = [
             (

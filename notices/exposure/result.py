@@ -1,10 +1,11 @@
 """An exposure, and the JSON copy of it that a decision keeps."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 
@@ -96,19 +97,20 @@ class Exposure:
     """Our own account at the provider: our staff's details and our keys."""
     caveats: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def all_lines(self) -> list[Line]:
         """The worst first."""
         lines = [*filter(None, [self.account]), *self.lines]
         return sorted(lines, key=lambda line: (-line.sent.strength, -line.received.strength))
 
-    @property
+    @cached_property
     def touched(self) -> list[Line]:
         return [line for line in self.all_lines if line.sent != Verdict.RULED_OUT]
 
-    @property
+    @cached_property
     def counts(self) -> dict[str, int]:
-        return {verdict.value: sum(line.sent == verdict for line in self.all_lines) for verdict in Verdict}
+        counted = Counter(line.sent for line in self.all_lines)
+        return {verdict.value: counted[verdict] for verdict in Verdict}
 
     def beyond(self, earlier: "Exposure") -> list[Line]:
         """The lines that are worse than anything an earlier copy showed for the same flow."""
@@ -121,7 +123,7 @@ class Exposure:
             if not any(old.covers(line) for pk in line.flow.identities for old in seen[pk])
         ]
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         """Lets a form say which exposure the person was looking at."""
         return hashlib.sha256(repr(self.touched).encode()).hexdigest()

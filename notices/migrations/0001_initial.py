@@ -45,10 +45,12 @@ class Migration(migrations.Migration):
                     models.CharField(blank=True, help_text="A forwarded mail's first one.", max_length=200),
                 ),
                 ("published_at", models.DateTimeField(null=True)),
-                ("received_at", models.DateTimeField()),
+                ("received_at", models.DateTimeField(db_index=True)),
                 (
                     "is_revision_unchecked",
-                    models.BooleanField(default=False, help_text="It came after a person had acted."),
+                    models.BooleanField(
+                        db_index=True, default=False, help_text="It came after a person had acted."
+                    ),
                 ),
                 ("is_drill", models.BooleanField(default=False)),
                 ("is_outage", models.BooleanField(default=False)),

@@ -32,9 +32,9 @@ class NoticeQuerySet(models.QuerySet["Notice"]):
         overdue = Notice.objects.filter(
             pk=OuterRef("pk"), questions__closed_at=None, questions__chase_at__lte=timezone.now()
         )
-        waiting = (
-            Q(status=status.WAITING) | Q(is_revision_unchecked=True) | Q(Exists(overdue), status=status.ASKED)
-        )
+        # SQLite uses an index for `IN`, and none for a bare flag.
+        revised = Q(is_revision_unchecked__in=[True])
+        waiting = Q(status=status.WAITING) | revised | Q(Exists(overdue), status=status.ASKED)
         return self.filter(waiting).order_by("-worst", "-is_security", "received_at", "pk")
 
     def on_the_clock(self) -> "NoticeQuerySet":
@@ -68,8 +68,10 @@ class Notice(models.Model):
     url = models.CharField(max_length=URL_LENGTH, blank=True, help_text="Blank unless we may fetch it.")
     sender = models.CharField(max_length=NAME_LENGTH, blank=True, help_text="A forwarded mail's first one.")
     published_at = models.DateTimeField(null=True)
-    received_at = models.DateTimeField()
-    is_revision_unchecked = models.BooleanField(default=False, help_text="It came after a person had acted.")
+    received_at = models.DateTimeField(db_index=True)
+    is_revision_unchecked = models.BooleanField(
+        default=False, db_index=True, help_text="It came after a person had acted."
+    )
     is_drill = models.BooleanField(default=False)
     is_outage = models.BooleanField(default=False)
     status = models.CharField(max_length=20, choices=Status, default=Status.WAITING, db_index=True)

@@ -13,11 +13,14 @@ from core.access import Permission, require
 from core.errors import Refused
 from core.listing import ListPage
 from core.pdf import Document
+from core.rows import Table
+from core.tabular.writer import Listing
 from core.views.base import ActionPage, Page, download, show_document
 from core.views.history import History
 from notices import timeline
 from notices.actions.reading import confirm_reading, preview_exposure
-from notices.customers import CustomerLine, affected_customers, with_details
+from notices.current import current
+from notices.customers import CustomerLine, with_details
 from notices.exposure.result import Exposure
 from notices.formats import extension_of
 from notices.forms.notices import ReadingForm
@@ -40,7 +43,7 @@ class NoticePage(OnNotice, Page):
 
     def context(self) -> dict[str, Any]:
         reading = self.notice.reading
-        exposure = exposure_of(reading)
+        exposure, customers = current(reading)
         outages = outages_in_window(self.notice)
         draw = partial(
             timeline.lay_out,
@@ -53,7 +56,7 @@ class NoticePage(OnNotice, Page):
             "notice": self.notice,
             "reading": reading,
             "exposure": exposure,
-            "customers": affected_customers(exposure),
+            "customers": customers,
             "reporting": list(standings(*window_of(reading.scope))),
             "timeline": draw(),
             "narrow_timeline": draw(frame=timeline.NARROW),
@@ -72,8 +75,15 @@ class NoticeCustomers(OnNotice, ListPage):
     table_class = CustomerLineTable
 
     def records(self) -> list[CustomerLine]:
-        affected = affected_customers(exposure_of(self.notice.reading))
-        return with_details(affected.lines) if affected else []
+        affected = current(self.notice.reading).customers
+        return list(affected.lines) if affected else []
+
+    def prepare(self, shown: list[CustomerLine]) -> None:
+        with_details(shown)
+
+    def listing(self, table: Table) -> Listing:
+        with_details(list(table.data))
+        return super().listing(table)
 
 
 class ConfirmReading(OnNotice, ActionPage[ReadingForm]):

@@ -58,7 +58,13 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="UsageBatch",
             fields=[
-                ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64, unique=True)),
                 ("forget_at", models.DateTimeField(db_index=True, null=True)),
             ],
         ),

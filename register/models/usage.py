@@ -90,9 +90,9 @@ class CustomerDay(Total):
 
 
 class UsageBatch(models.Model):
-    """One that has been counted, and is passed over if it comes again."""
+    """One that has been counted, and is passed over if it comes again. A higher ID is a later one."""
 
-    digest = models.CharField(max_length=64, primary_key=True)
+    digest = models.CharField(max_length=64, unique=True)
     forget_at = models.DateTimeField(null=True, db_index=True)
 
     def __str__(self) -> str:

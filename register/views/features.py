@@ -9,7 +9,8 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from core.access import Permission
-from core.listing import ListPage, Table
+from core.listing import ListPage
+from core.rows import Table
 from core.tabular.writer import Listing
 from core.times import show_day
 from core.views.base import ActionPage, Button, Guarded, Page

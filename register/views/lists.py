@@ -4,14 +4,18 @@ from dataclasses import replace
 from typing import ClassVar
 
 from django.db.models import QuerySet
+from django.http import QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.access import Permission
-from core.listing import ListPage, Table
+from core.listing import ListPage
+from core.remembering import until_changed
+from core.rows import Table
 from core.tabular.writer import Listing
 from register import changes, exports, filters, tables
 from register.forms.viewing import SpanForm, ViewpointForm
+from register.loading import Viewpoint
 from register.map import graph
 from register.map.layout import Picture
 from register.models import Attestation, FlowPeriod
@@ -58,6 +62,9 @@ class Map(Flows):
         return "" if choice == "unclear" else choice
 
     def picture(self) -> Picture:
+        return self._picture() if self.is_narrowed else _whole_map()
+
+    def _picture(self) -> Picture:
         asked = self.data_asked_about
         only_data = set(filters.categories_meant(asked).values_list("name", flat=True)) if asked else ()
         flows = self.viewpoint.load(self.table.data.data)
@@ -71,6 +78,12 @@ class Map(Flows):
         return (
             self.viewpoint.periods().filter(flow__provider=None).count() if self.chosen.get("provider") else 0
         )
+
+
+@until_changed()
+def _whole_map() -> Picture:
+    today = timezone.localdate()
+    return graph.draw(Viewpoint(today).load(), day=today, query=QueryDict(), only_data=())
 
 
 class Changes(ListPage):

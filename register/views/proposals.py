@@ -9,7 +9,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.access import Permission
-from core.listing import ListPage, Table
+from core.listing import ListPage
+from core.rows import Table
 from core.tabular.writer import Listing
 from core.views.base import ActionPage, Button, Guarded, Page
 from core.views.history import History

@@ -37,8 +37,9 @@ class UncoveredFlows(ListPage):
     search_fields = ("flow__feature__key", "flow__provider__search_text", "flow__search_text")
 
     def records(self) -> list[coverage.Uncovered]:
-        periods = matching(coverage.current_periods(), self.request.GET.get("q", ""), self.search_fields)
-        return list(coverage.uncovered(periods))
+        if not (query := self.request.GET.get("q")):
+            return list(coverage.all_uncovered())
+        return list(coverage.uncovered(matching(coverage.current_periods(), query, self.search_fields)))
 
 
 class Compare(Guarded):

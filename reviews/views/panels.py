@@ -15,7 +15,7 @@ from core.views.base import ActionPage, Button, Guarded, Page
 from notices.models import Notice
 from register.models import Flow, Proposal
 from reviews.actions import deciding
-from reviews.coverage import Coverage, current_periods, data_of, planned, uncovered
+from reviews.coverage import Coverage, all_uncovered, data_of, planned
 from reviews.forms import ExceptionForm
 from reviews.loading import five_answers
 from vendors.models import Contract, Provider
@@ -105,7 +105,5 @@ class TodayPanel(Page):
     template_name = "reviews/today_panel.html"
 
     def context(self) -> dict[str, Any]:
-        counts = Counter(
-            (flow.provider_id, flow.provider) for flow in uncovered(current_periods().order_by())
-        )
+        counts = Counter((flow.provider_id, flow.provider) for flow in all_uncovered())
         return {"total": counts.total(), "providers": [(*key, count) for key, count in counts.most_common(6)]}

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from notices.exposure.assess import Link, Register, assess
+from notices.exposure.assess import Link, Register, assess, assess_reached
 from notices.exposure.result import Exposure, FlowFacts, Verdict
 from notices.scope import Direction, Scope
 from vendors.matching.providers import KnownProvider, KnownService
@@ -184,6 +184,19 @@ def test_forgetting_a_fact_never_clears_a_flow(flow, data, direction):
     forgotten = verdicts(flow | {name: "" if isinstance(flow[name], str) else None}, scope)
     assert all(after != OUT for before, after in zip(known, forgotten, strict=True) if before != OUT)
     assert forgotten[1].strength <= forgotten[0].strength
+
+
+@given(
+    st.lists(FLOWS, max_size=4),
+    st.sampled_from([1, 2, None]),
+    st.sampled_from([(), (Link(2, 1),), (Link(1, 2),), (Link(2, 1, "Storage"),)]),
+    st.booleans(),
+)
+def test_assessing_only_what_is_reached_leaves_out_no_touched_line(flows, provider, links, is_confirmed):
+    register = Register([replace(FLOW, **flow) for flow in (*flows, {"provider_id": None})], PROVIDERS, links)
+    scope = replace(SCOPE, provider_id=provider)
+    reached = assess_reached(scope, register, is_confirmed=is_confirmed, also=())
+    assert reached.touched == assess(scope, register, is_confirmed=is_confirmed).touched
 
 
 def test_a_stored_copy_reads_back_the_same():

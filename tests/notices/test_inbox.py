@@ -13,7 +13,7 @@ from core.errors import Refused
 from core.models import Responsibility, Role
 from incidents.actions import opening
 from notices.actions import grouping, receiving, triage
-from notices.loading import exposure_of
+from notices.loading import at_risk_under, exposure_of, load_register
 from notices.models import Notice
 from tests.helpers import (
     NOTICE,
@@ -209,3 +209,4 @@ def test_a_notice_ranks_as_the_worst_line_of_its_exposure(text, subprocessors):
     load(f"Search,Finchhost,{subprocessors}", header="Feature,Provider,Subprocessors")
     notice = ingest(text)
     assert notice.worst_verdict == exposure_of(notice.reading).all_lines[0].sent
+    assert at_risk_under(notice.reading, load_register()).touched == exposure_of(notice.reading).touched

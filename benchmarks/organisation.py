@@ -1,0 +1,128 @@
+"""A usual organisation, or a multiple of one. The same multiple always gives the same records."""
+
+from collections.abc import Iterator
+from copy import copy
+from datetime import timedelta
+from random import Random
+
+from django.db import connection
+from django.utils import timezone
+
+from benchmarks.registers import FLOWS_OF_A_FEATURE, register
+from core import bulk
+from core.access import SYSTEM, Permission
+from core.actions.people import add_person
+from core.audit.log import acting
+from core.models import AuditHead, User
+from core.tabular.writer import as_csv
+from incidents.actions import findings, opening
+from notices.actions.reading import confirm_reading
+from notices.actions.receiving import RECEIVED, ingest
+from notices.actions.triage import decide_not_affected, file_away
+from notices.loading import exposure_of
+from notices.models import Notice, Reading
+from register.actions.features import CHANGED
+from register.actions.importing import REGISTER
+from register.actions.importing_customers import CUSTOMERS
+from register.models import Feature
+from vendors.models import Provider
+
+USUAL = {
+    "flows": 2_000,
+    "providers": 200,
+    "customers": 2_000,
+    "notices": 10_000,
+    "incidents": 200,
+    "entries": 100_000,
+}
+WAITING_NOTICES, OPEN_INCIDENTS = 10, 3
+DISMISSED = 10
+"""Notices decided as not affecting us, at any size. Every change to the register checks them again."""
+TERMS = ("24 hours", "48 hours", "72 hours", "2 business days", "5 days", "Without undue delay")
+LEAK = "Security incident: between 2 and 11 February 2026, a fault at {} exposed requests to other customers."
+OUTAGE = "OpenAI: elevated error rates\n\nRequests were slow for an hour after a change. They have recovered."
+
+
+def generate(times: int = 1) -> None:
+    """Notice 1 touches a tenth of the flows and waits. Incident 1 came from a notice about one small host."""
+    size = {name: number * times for name, number in USUAL.items()}
+    roles = {"is_administrator": True, "is_privacy_lead": True}
+    lead = add_person({"name": "Lead", "email": "lead@example.com", **roles}, actor=SYSTEM)
+    for importer, content in (
+        (REGISTER, as_csv(register(size["flows"], providers=size["providers"]))),
+        (CUSTOMERS, "\n".join(_customers(size["customers"], size["flows"] // FLOWS_OF_A_FEATURE)).encode()),
+    ):
+        assert not importer.run(content, actor=lead).errors
+    hosts = ("OpenAI", *(f"Host {number:04}" for number in range(WAITING_NOTICES * times)))
+    notices = [ingest(LEAK.format(host).encode(), actor=lead)[0].notice for host in hosts]
+    confirm_reading(
+        notices[1], notices[1].reading.as_values(), reading_seen=notices[1].reading.pk, actor=lead
+    )
+    opening.open_from_notice(notices[1], actor=lead)
+    _add_dismissed(lead)
+    _add_incidents(size["incidents"] - 1, OPEN_INCIDENTS * times, lead)
+    _add_outages(size["notices"] - len(notices) - DISMISSED, lead)
+    _add_history(size["entries"], lead)
+    # A running installation does these by itself within minutes.
+    bulk.refresh_statistics()
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("VACUUM")
+
+
+def _customers(count: int, features: int) -> Iterator[str]:
+    random = Random(count)
+    yield "Customer,Contact email,Features,Notice within"
+    for number in range(count):
+        used = "; ".join(f"Feature {one}" for one in random.sample(range(features), 5))
+        yield f"Customer {number},dpo@{number}.example,{used},{TERMS[number % len(TERMS)]}"
+
+
+def _add_incidents(count: int, still_open: int, lead: User) -> None:
+    for number in range(count):
+        incident = opening.open_incident(title=f"A laptop was lost ({number})", role="controller", actor=lead)
+        if number < count - still_open:
+            findings.decide_not_a_breach(incident, reason="Its disk was encrypted.", actor=lead)
+            findings.close(incident, reason="Nothing is owed.", actor=lead)
+
+
+def _add_dismissed(lead: User) -> None:
+    for number in range(DISMISSED):
+        text = LEAK.format(f"Host {100 + number:04}").replace("2026", "2021")
+        notice = ingest(text.encode(), actor=lead)[0].notice
+        confirm_reading(notice, notice.reading.as_values(), reading_seen=notice.reading.pk, actor=lead)
+        seen = exposure_of(Notice.objects.get(pk=notice.pk).reading).fingerprint
+        decide_not_affected(notice, reason="We began later.", exposure_seen=seen, actor=lead)
+
+
+def _add_outages(count: int, lead: User) -> None:
+    """Copies of one that was taken in as usual, since reading them all would take many minutes."""
+    first = ingest(OUTAGE.encode(), actor=lead)[0].notice
+    file_away(first, actor=lead)
+    first.refresh_from_db()
+    parts, now = (first.revisions.get(), first.reading), timezone.now()
+    providers = list(Provider.objects.values_list("pk", flat=True))
+    for numbers in bulk.batches(range(1, count)):
+        notices = [copy(first) for _ in numbers]
+        for number, notice in zip(numbers, notices, strict=True):
+            notice.pk, notice.identity, notice.title = None, f"{number:064}", f"{first.title} ({number})"
+            notice.provider_id = providers[number % len(providers)]
+            notice.received_at = notice.published_at = now - timedelta(days=1000) * number / count
+        with acting(SYSTEM, Permission.CONTRIBUTE) as log:
+            bulk.insert(notices)
+            for part in parts:
+                copies = [copy(part) for _ in notices]
+                for one, notice in zip(copies, notices, strict=True):
+                    one.pk, one.notice = None, notice
+                    if isinstance(one, Reading):
+                        one.provider_id = notice.provider_id
+                bulk.insert(copies)
+            for notice in notices:
+                log.record(RECEIVED, notice, after={"received_at": notice.received_at})
+
+
+def _add_history(entries: int, lead: User) -> None:
+    features = list(Feature.objects.all())
+    with acting(lead, Permission.CONTRIBUTE) as log:
+        for number in range(entries - AuditHead.objects.get().sequence):
+            before, after = ({"owner": f"Team {team % 40}"} for team in (number, number + 1))
+            log.record(CHANGED, features[number % len(features)], before=before, after=after)
