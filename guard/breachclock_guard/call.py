@@ -49,6 +49,12 @@ class Call:
         _open.set(tuple(calls[::-1]))
         self._party.report_flags()
 
+    async def __aenter__(self) -> Self:
+        return self.__enter__()
+
+    async def __aexit__(self, *_: object) -> None:
+        self.__exit__()
+
     @property
     def flags(self) -> frozenset[str]:
         """What was odd about it so far, such as `email` for an address that only the reply held."""
@@ -56,15 +62,23 @@ class Call:
 
     def minimise(self, record: object, *, model: str = "") -> Any:
         """A copy with only the declared fields: those of the flow to `model`, or those that all share."""
+        if isinstance(record, str | bytes):
+            raise TypeError("`minimise` takes a mapping, an object or a list of them. Text has no fields.")
         if not self._setup.is_enforcing:
             return record
         try:
-            flows = self._setup.require_policy().running(self._party.feature)
-            declared = [
-                one.fields
-                for one in flows
-                if one.fields and (not model or one.names(model) or not one.models)
+            policy, feature = self._setup.require_policy(), self._party.feature
+            flows = [
+                one for one in policy.running(feature) if not model or one.names(model) or not one.models
             ]
+            # The record may go to a paused flow's fallback instead.
+            routes = [
+                Route(one.fallback.provider, one.fallback.model or model)
+                for one in flows
+                if model and one.is_paused and one.fallback
+            ]
+            flows += [policy.flow_for(feature, route) for route in routes]
+            declared = [one.fields for one in flows if one.fields]
             if not declared:
                 raise PolicyViolation(f"The register declares no fields for {self._party.feature!r}.")
         except PolicyViolation as refusal:
@@ -73,6 +87,8 @@ class Call:
 
     def isolate(self, documents: Iterable[Document]) -> list[Document]:
         """Stop the call unless each document, or its `metadata`, is marked as this customer's."""
+        if isinstance(documents, Mapping | str):
+            raise TypeError("`isolate` takes a list of documents.")
         found, name = list(documents), self._setup.customer_field
         for document in found:
             marks = (

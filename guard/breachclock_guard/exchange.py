@@ -18,6 +18,8 @@ class Exchange:
 
     def check(self, reply: str, *, input_tokens: int = 0) -> str:
         """The reply with its placeholders restored. `input_tokens` is the provider's count, if known."""
+        if not isinstance(reply, str):
+            raise TypeError("`check` takes the reply as text. Give a structured one through `json.dumps`.")
         try:
             self._inspection.note(reply)
             self._inspection.watch(reply)

@@ -98,7 +98,11 @@ class Inspection:
     def _walked(self, prompt: Any, walk: Callable[[Any, Redactor], Any]) -> Any:
         try:
             self.party.vault.reserve(json.dumps(prompt, default=str, skipkeys=True))
-            return walk(prompt, self._redacted)
+            redacted = walk(prompt, self._redacted)
+            if self.party.vault.learn():
+                self._texts.clear()
+                redacted = walk(prompt, self._redacted)
+            return redacted
         except CannotInspect as error:
             refusal = error
         except (RecursionError, TypeError, ValueError):

@@ -1,5 +1,6 @@
 """What the requests of one call share: whom they are for, their placeholders and their flags."""
 
+import json
 import re
 from datetime import UTC, datetime
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from breachclock_guard import canaries
 from breachclock_guard.errors import Blocked, IsolationBreach
 from breachclock_guard.policy import Route
-from breachclock_guard.redaction import Vault
+from breachclock_guard.redaction import Vault, begins_as_json
 from breachclock_guard.reports import Key
 from breachclock_guard.setup import Setup
 
@@ -66,17 +67,32 @@ class Party:
         """A tool call's arguments, with this customer wherever the model named one."""
         if isinstance(value, list):
             return [self.own_ids(one) for one in value]
+        if isinstance(value, str) and begins_as_json(value):
+            return self._own_ids_in_json(value)
         if not isinstance(value, dict):
             return value
         field = _letters(self.setup.customer_field)
         return {
-            key: self._own_id(one) if _letters(key) == field else self.own_ids(one)
+            key: self._own_id(one) if _letters(key) in (field, f"{field}s") else self.own_ids(one)
             for key, one in value.items()
         }
+
+    def _own_ids_in_json(self, text: str) -> str:
+        try:
+            given = json.loads(text)
+        except ValueError:
+            return text
+        return text if (own := self.own_ids(given)) == given else json.dumps(own)
 
     def _own_id(self, given: object) -> object:
         if str(given) == self.customer:
             return given
+        if isinstance(given, list) and given:
+            return list(
+                dict.fromkeys(
+                    self._own_id(str(one) if isinstance(one, list | dict) else one) for one in given
+                )
+            )
         self.flags.add("tool_customer")
         self._unreported.add("tool_customer")
         return (

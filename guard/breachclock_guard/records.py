@@ -1,6 +1,6 @@
 """Reading the application's own records, which may be mappings or objects."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 MISSING = object()
@@ -45,7 +45,7 @@ def _plain(path: str) -> str:
 def _pruned(value: object, tree: _Tree | None) -> Any:
     if tree is None or value is None or value is MISSING:
         return value
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | set | Iterator):
         return [item for item in (_pruned(one, tree) for one in value) if item is not MISSING]
     kept = {name: _pruned(value_of(value, name), branch) for name, branch in tree.items()}
     return {name: one for name, one in kept.items() if one is not MISSING} or MISSING

@@ -6,7 +6,8 @@ import threading
 from contextlib import suppress
 from functools import cached_property
 
-from breachclock_guard.detectors import Detector
+from breachclock_guard.detectors import Detector, secrets
+from breachclock_guard.known import KnownValues
 
 PLACEHOLDER = re.compile(r"\[[A-Z][A-Z0-9_]{0,29}_[0-9]{1,9}\]")
 _BUILT_IN = Detector()
@@ -34,6 +35,8 @@ class Vault:
 
     def __init__(self, detector: Detector) -> None:
         self._detector = detector
+        self._known = KnownValues()
+        self._unlearnt: list[tuple[str, str]] = []
         self._placeholders: dict[str, str] = {}
         self._values: dict[str, str] = {}
         self._reserved: set[str] = set()
@@ -48,7 +51,11 @@ class Vault:
     def redact(self, text: str, *, label: str = "", kinds: set[str] | None = None) -> str:
         """`label` is the key that the text is the value of. The kinds that are found are added to `kinds`."""
         prefix = f"{label[-40:]}: " if label else ""
-        if not (spans := self._detector.find(prefix + text)):
+        with self._lock:
+            spans = self._detector.find(prefix + text, self._known.find if self._known else None)
+        if label and secrets.is_password_under(label, text):
+            spans = [(len(prefix), len(prefix + text), "secret")]
+        if not spans:
             return text
         pieces: list[str] = []
         position, quoting = 0, _Quoting(text)
@@ -67,6 +74,16 @@ class Vault:
             kinds.update(kind for _start, end, kind in spans if end > 0)
         return "".join([*pieces, text[position:]])
 
+    def learn(self) -> bool:
+        """From now on, know the values that only their context gave away. Says whether any is new."""
+        with self._lock:
+            before = len(self._known)
+            while self._unlearnt:
+                value, kind = self._unlearnt.pop()
+                if kind != "email" and self._detector.find(value) != [(0, len(value), kind)]:
+                    self._known.add(value, kind)
+            return len(self._known) > before
+
     def restore(self, text: str, *, in_json: bool = False) -> str:
         def value_of(match: re.Match[str]) -> str:
             value = self._values.get(match[0], match[0])
@@ -82,6 +99,7 @@ class Vault:
             number = self._counts[kind] = self._counts.get(kind, 0) + 1
             if (placeholder := f"[{kind.upper()}_{number}]") not in self._reserved:
                 self._placeholders[value], self._values[placeholder] = placeholder, value
+                self._unlearnt.append((value, kind))
         return self._placeholders[value]
 
 

@@ -27,6 +27,13 @@ def test_without_a_model_only_the_fields_that_all_flows_share_get_through(guard,
     assert call.minimise(TICKET, model=MODEL) == {"notes": "Private", "messages": [{"body": "It stops."}]}
 
 
+def test_under_a_pause_the_fallback_must_declare_a_field_too(guard, call, breachclock):
+    breachclock.flow["fields"] = ["notes", "messages[].body"]
+    breachclock.flow.update(paused=True, fallback={"provider": "Wrenhost", "model": "wren-1"})
+    guard.flush()
+    assert call.minimise(TICKET, model=MODEL) == {"messages": [{"body": "It stops."}]}
+
+
 def test_a_flow_with_no_declared_fields_lets_no_record_through(guard, call, breachclock):
     breachclock.flow["fields"] = []
     guard.flush()
@@ -86,3 +93,21 @@ def test_a_tool_calls_customer_is_never_trusted(call):
 def test_a_call_for_another_customer_cannot_open_inside_one(guard, call):
     with pytest.raises(IsolationBreach), guard.call("Support", customer="birch"):
         pass
+
+
+def test_a_tool_call_cannot_name_another_customer_in_a_list_or_in_json_text(make_guard):
+    with make_guard().call("Support", customer="acme") as call:
+        arguments = call.tool_arguments(
+            {"customer_ids": ["birch", "acme"], "where": '{"customerId": "birch"}'}
+        )
+    assert arguments == {"customer_ids": ["acme"], "where": '{"customerId": "acme"}', "customer_id": "acme"}
+
+
+def test_the_wrong_kind_of_argument_is_named_and_leaves_the_call_usable(make_guard):
+    with make_guard().call("Support", customer="acme") as call:
+        with pytest.raises(TypeError, match="list of documents"):
+            call.isolate({"customer_id": "acme"})
+        with pytest.raises(TypeError, match="no fields"):
+            call.minimise("A ticket")
+        with pytest.raises(TypeError, match="as text"):
+            call.prepare("Hello", provider="Larkhost", model="lark-2").check({"answer": "Hello"})

@@ -58,12 +58,14 @@ IDENTIFIERS = [
     ("PHONE", "212.555.0142 ext. 12"),
     ("PHONE", "020 7946 0958"),
     ("CARD", "4242 4242 4242 4242"),
+    ("CARD", "4242  4242  4242  4242"),
     ("CARD", "3782-822463-10005"),
     ("IBAN", "DE89 3704 0044 0532 0130 00"),
     ("IBAN", "gb82west12345698765432"),
     ("SSN", "219-09-9999"),
     ("IP", "203.0.113.7"),
     ("IP", "8.8.8.8"),
+    ("IP", "203.0.113.7-203.0.113.90"),
     ("IP", "2001:db8::8a2e:370:7334"),
     ("IP", "5f00:12ab:34cd:56ef:7890:1a2b:3c4d:5e6f"),
 ]
@@ -86,6 +88,9 @@ ORDINARY = [
     "class sk-learn-compatible-estimator-base, task-0123456789abcdef0123456789abcdef",
     "We met on 2026-10-26, 26.10.2026 and 10/26/2026, in the years 2019-2024, at 18:00:00.",
     "Version 10.2.3.4 of INV-2026-000123 came to $1,234,567.00 or 1 234 567,00 €. ISBN 978-0-306-40615-7.",
+    '{"password": "string", "new_password": "", "pwd": "${DB_PWD}", "label_password": "Your password"}',
+    "connect(password=secret, pwd=read_v2(path)); PASSWORD=DEFAULT; ask --password interactively",
+    "A change of +1 234 567.89 this year",
     "We hired 120 000 office workers near 94103-1234.",
 ]
 
@@ -136,6 +141,41 @@ def test_the_words_around_a_doubtful_number_decide(text, expected):
     assert redact(text) == expected
 
 
+@pytest.mark.parametrize(
+    ("sentence", "password"),
+    [
+        ('{"password": "%s"}', "opensesame"),
+        ("password='%s'", "open the gate"),
+        ("DB_PASSWORD=%s", "abc"),
+        ("password=%s", "Op(en)s3same;x"),
+        ("password=%s&user=mira", "$esame123"),
+        ("my password is %s.", "0pen&shut&3"),
+        ("<password>%s</password>", "opensesame"),
+        ("login --password %s --quiet", "s3same99"),
+    ],
+)
+def test_a_labelled_password_is_wholly_replaced(sentence, password):
+    assert redact(sentence % password) == sentence % "[SECRET_1]"
+
+
+def test_a_login_at_an_address_gives_the_address_away():
+    assert redact("ssh root@203.0.113.7") == "ssh root@[IP_1]"
+
+
+def test_a_value_that_only_its_label_gave_away_is_replaced_everywhere_in_the_call(make_guard):
+    with make_guard().call("Support", customer="acme") as call:
+        first = call.prepare(
+            ["Is 55501423 right?", {"phone": "55501423", "password": "open sesame"}],
+            provider="Larkhost",
+            model="lark-2",
+        )
+        reply = first.check("I noted [PHONE_1] and [SECRET_1], not 555014239.")
+        second = call.prepare([reply, '{"n": 55501423}'], provider="Larkhost", model="lark-2")
+    assert first.prompt == ["Is [PHONE_1] right?", {"phone": "[PHONE_1]", "password": "[SECRET_1]"}]
+    assert reply == "I noted 55501423 and open sesame, not 555014239."
+    assert second.prompt == ["I noted [PHONE_1] and [SECRET_1], not 555014239.", '{"n": "[PHONE_1]"}']
+
+
 @pytest.mark.parametrize("text", ORDINARY)
 def test_json_logs_and_code_pass_unchanged(text):
     assert redact(text) == text
@@ -172,7 +212,14 @@ def test_json_within_prose_or_within_json_stays_valid():
     assert json.loads(json.loads(redact(nested))["body"]) == {"phone": "[PHONE_1]"}
 
 
-_PIECES = [*(value for _, value in IDENTIFIERS), *SECRETS.values(), "password=", "://a:", *'\\"\n/@é😀 ,:1{[']
+_PIECES = [
+    *(value for _, value in IDENTIFIERS),
+    *SECRETS.values(),
+    "password=",
+    "://a:",
+    "'",
+    *'\\"\n/@é😀 ,:1{[',
+]
 _TEXTS = st.lists(st.sampled_from(_PIECES), max_size=6).map("".join)
 _DOCUMENTS = st.recursive(
     _TEXTS | st.integers(-(10**12), 10**12) | st.floats(allow_nan=False, allow_infinity=False),

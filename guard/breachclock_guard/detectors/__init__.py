@@ -8,7 +8,7 @@ an outline of the text, in which one letter stands for a whole class of characte
 import re
 import string
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from operator import itemgetter
 
 from breachclock_guard.detectors import accounts, addresses, numbers, secrets
@@ -33,12 +33,15 @@ class Detector:
                 raise ValueError(
                     f"A pattern's name is up to 30 letters, digits or underscores, not {name!r}."
                 )
+            options = re2.Options()
+            options.log_errors = False
             try:
-                self._own[name.lower()] = re2.compile(pattern)
+                self._own[name.lower()] = re2.compile(pattern, options)
             except re2.error as error:
-                raise ValueError(f"The pattern {name} is not one that RE2 accepts: {error}") from None
+                cause = error.args[0].decode(errors="replace")
+                raise ValueError(f"The pattern {name} is not one that RE2 accepts: {cause}") from None
 
-    def find(self, text: str) -> list[Span]:
+    def find(self, text: str, also: Callable[[str], Iterable[Span]] | None = None) -> list[Span]:
         """In order. Those that overlap are joined, so that no part of either is left."""
         shadow = _shadow_of(text)
         ascii_text = shadow.encode("ascii", "replace")
@@ -50,6 +53,7 @@ class Detector:
             *accounts.ibans(shadow, outline),
             *numbers.find(shadow, outline),
             *(self._find_own(shadow) if self._own else ()),
+            *(also(shadow) if also else ()),
         ]
         joined: list[Span] = []
         reached = 0

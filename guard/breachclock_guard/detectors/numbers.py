@@ -23,10 +23,11 @@ _SHAPE = re.compile(
     r"""(?<![0-9])(?=[0-9+(].{6})(?<![0-9][.-])(?:
       (?P<international>\+\(?[1-9](?:[ ().-]{0,3}[0-9]){6,15})
     | (?P<date>(?:19|20)\d\d(?P<a>[-.])[01]?\d(?P=a)[0-3]?\d | [0-3]?\d(?P<b>[-.])[0-3]?\d(?P=b)(?:19|20)\d\d)
-    | (?P<ip>(?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)\.){3}(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d))
+    | (?P<ip>(?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)\.){3}(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)
+      (?:-\d{1,3}(?:\.\d{1,3}){3})?)
     | (?P<ssn>\d{3}-\d\d-\d{4})
     | (?P<card>\d{12,19}
-      | \d{4}(?P<c>[ .-])(?:\d{4}(?P=c)\d{4}(?:(?P=c)\d{1,4}(?:(?P=c)\d{3})?)?|\d{6}(?P=c)\d{4,5}))
+      | \d{4}(?P<c>[ ][ ]?|[.-])(?:\d{4}(?P=c)\d{4}(?:(?P=c)\d{1,4}(?:(?P=c)\d{3})?)?|\d{6}(?P=c)\d{4,5}))
     | (?P<american>(?:(?:001|1)[ .-])?(?:\(\d{3}\)[ -]?|\d{3}[ .-])\d{3}[ .-]\d{4})
     )(?![0-9]|[.-][0-9])""",
     re.VERBOSE | re.ASCII,
@@ -34,11 +35,11 @@ _SHAPE = re.compile(
 _EXTENSION = re.compile(r"(?: ?x|,? ?ext\.? ?)[0-9]{1,6}(?![0-9])", re.IGNORECASE)
 _JOINED_BEFORE = re.compile(r"(?:[A-Za-z0-9][-/]|[0-9][,:.]|[$€£¥]\s?)\Z")
 _JOINED_AFTER = re.compile(r"[-/:][0-9]|-[A-Za-z]*[0-9]|,[0-9]{1,3}\b|\s?[%$€£]|\s[A-Z]{3}\b|\.[a-z]{2,4}\b")
-_VERSIONED = re.compile(r"(?:[A-Za-z][-/]|[=~<>]=\s?|[@^~])\Z")
+_VERSIONED = re.compile(r"(?:[A-Za-z][-/]|[=~<>]=\s?|[\^~])\Z")
 _LABEL_AFTER = re.compile(r"[ (-]{1,3}(?:tel|phone|mobile|cell|fax|home|office|work)\b[ )]*+(?![\w'-])", re.I)
 _NOT_A_PHONE = re.compile(
     r"\d+\.\d+(?: \S+)*|(?:19|20)\d\d ?- ?(?:19|20)\d\d|\d{5}-\d{4}"
-    r"|.*\d - \d.*|1[3-9]\d{8}(?:\d{3})?"
+    r"|\d{1,3}(?: \d{3})+\.\d\d|.*\d - \d.*|1[3-9]\d{8}(?:\d{3})?"
 )
 _DIALLED = re.compile(
     r"\(\d{2,5}\) ?\d{2,5}[ .-]?\d{2,5}(?:[ .-]\d{2,4})?"
@@ -118,11 +119,12 @@ def _card(text: str, start: int, number: str) -> Span | None:
     if number.isdigit():
         is_one = is_card(number, text, start) and not _is_called_an_id(text, start)
         return (start, start + len(number), "card") if is_one else None
-    groups = number.split(number[4])
+    separator = "  " if "  " in number else number[4]
+    groups = number.split(separator)
     # A fifth group may be the security code.
     for kept in (groups, groups[:4]):
-        if is_card(digits := "".join(kept), text, start):
-            return start, start + len(digits) + len(kept) - 1, "card"
+        if is_card("".join(kept), text, start):
+            return start, start + len(separator.join(kept)), "card"
     return None
 
 

@@ -39,10 +39,20 @@ _OTHER_NAMES = (
 )
 """Each begins at a rare letter, since `re` stops wherever it meets the first."""
 _KEY_OF = re.compile(rb"(?:api|access|account|secret|private|auth|signing|encryption)[_-]?\Z")
-_ASSIGNED = re.compile(r"""["']{0,2} ?(?:[:=]|=>| is:?) ?["']{0,2}([^\s"'`,;&<>(){}\[\]]{6,512}+)(?![(\[])""")
+_ASSIGNMENT = re.compile(r"""["']{0,2} ?(?:=>|[:=]| is:?) ?""")
+# In JSON, what follows a closing quote must not be taken for a quoted value.
+_QUOTED = re.compile(r""""{1,2}+(?![\s,:\]}])([^"\n]{1,512}+)"|'(?![\s,:\]}])([^"'\n]{1,512}+)'""")
+_UNQUOTED = re.compile(
+    r"""["']{0,2}(?![,:])((?:[^\s"'`,;&<>{}\[\]]|[,;&](?![\w.-]{1,40}+[=:])){1,512}+)(?!\[)"""
+)
+_ELEMENT = re.compile(r">([^\s\"<>]{1,512}+)</")
+_OPTION = re.compile(r"-pass(?:wor|w)d \Z")
+_CALL = re.compile(r"[\w.]+\((?:[^)]*|.*\))\Z")
+_PASSWORD_KEY = re.compile(r"(?:passw(?:or)?d|pwd)\Z", re.IGNORECASE)
+_NO_PASSWORD = re.compile(r"(?i:.*passw|(?:string|str|text|required|none|null|true|false)\Z)|[<\[{]|\W*\Z")
 _AUTHORISATION = re.compile(r"B(?:earer|asic) ([\w.~+/-]{16,}+=*)", re.ASCII)
 _WORDS = re.compile(r"[A-Za-z_-](?:[a-z_-]+|[A-Z_-]+)")
-_REFERENCE = re.compile(r"[$%/]|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+\Z|(?i:bclkcanary)")
+_REFERENCE = re.compile(r"\$[A-Z_{(]|[%/]|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+\Z|(?i:bclkcanary)")
 
 
 def find(text: str, ascii_text: bytes) -> Iterator[Span]:
@@ -65,17 +75,59 @@ def find(text: str, ascii_text: bytes) -> Iterator[Span]:
     yield from _assigned(text, ascii_text.lower())
 
 
+def is_password_under(key: str, value: str) -> bool:
+    return bool(_PASSWORD_KEY.search(key[-8:])) and _is_password(value)
+
+
+def _is_password(value: str) -> bool:
+    """Of a value that is plainly data. It may still be a type, a form's label or a template's gap."""
+    return len(value) <= 512 and not _NO_PASSWORD.match(value) and not _REFERENCE.match(value)
+
+
 def _assigned(text: str, lower: bytes) -> Iterator[Span]:
     for names in (_PASSWORD, *_OTHER_NAMES):
         shortest, end = 6 if names is _PASSWORD else 16, 0
         for name in names.finditer(lower):
             start = name.start()
-            if start < end or not (match := _ASSIGNED.match(text, name.end())):
+            if start < end:
                 continue
             if name.lastgroup == "key" and not _KEY_OF.search(lower, max(start - 11, 0), start):
                 continue
-            value = match[1].rstrip(".")
-            # A word or a reference to a variable is no secret.
-            if len(value) >= shortest and any(map(str.isdigit, value)) and not _REFERENCE.match(value):
-                end = match.start(1) + len(value)
-                yield (match.start(1), end, "secret")
+            span = _literal_password(text, name.end()) if names is _PASSWORD else None
+            if span := span or _bare_value(text, name.end(), shortest):
+                end = span[1]
+                yield (*span, "secret")
+
+
+def _literal_password(text: str, name_end: int) -> tuple[int, int] | None:
+    """In quotes, in an element or in the environment, where even a word is no variable's name."""
+    if not (assignment := _ASSIGNMENT.match(text, name_end)):
+        match = _ELEMENT.match(text, name_end)
+    elif not (match := _QUOTED.match(text, assignment.end())) and text.endswith("D=", 0, assignment.end()):
+        match = _UNQUOTED.match(text, assignment.end())
+        if match and (match[1].isupper() or _CALL.match(match[1])):
+            return None
+    group = match and match.lastindex
+    return match.span(group) if match and group and _is_password(match[group]) else None
+
+
+def _bare_value(text: str, name_end: int, shortest: int) -> tuple[int, int] | None:
+    if assignment := _ASSIGNMENT.match(text, name_end):
+        start = assignment.end()
+    elif _OPTION.search(text, max(name_end - 10, 0), name_end + 1):
+        start = name_end + 1
+    else:
+        return None
+    if not (match := _UNQUOTED.match(text, start)):
+        return None
+    value = match[1].rstrip(".,;&")
+    value = value if "(" in value else value.rstrip(")")
+    # A word, a call or a reference to a variable is no secret.
+    if (
+        len(value) < shortest
+        or not any(map(str.isdigit, value))
+        or _REFERENCE.match(value)
+        or _CALL.match(value)
+    ):
+        return None
+    return match.start(1), match.start(1) + len(value)

@@ -23,6 +23,8 @@ _STORED = {
     "mcp_servers": "what an MCP server adds",
     "data_sources": "what a data source adds",
     "audio": "audio",
+    "models": "where a gateway's list of models leads",
+    "fallbacks": "where a gateway's list of fallbacks leads",
 }
 _STRUCTURE = words("arguments content input name text")
 
