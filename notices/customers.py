@@ -11,7 +11,7 @@ from core.text import distinct
 from core.times import day_of
 from notices.exposure.customers import CustomerExposure, Use
 from notices.exposure.result import Exposure, Verdict
-from notices.observed import callers
+from notices.observed import NOBODY_NAMED, callers
 from register.models import Customer, FeatureUse
 from register.usage.observing import customers_behind
 
@@ -49,6 +49,7 @@ class AffectedCustomers:
     """Every customer, the worst first."""
     unknown_ids: list[str]
     """Calls at risk were made for these, and they match no customer."""
+    has_unnamed_calls: bool
 
     @property
     def counts(self) -> dict[str, int]:
@@ -75,13 +76,14 @@ def affected_customers(exposure: Exposure) -> AffectedCustomers | None:
         for one in customers
     }
     called = callers(exposure.lines)
+    has_unnamed_calls = bool(called.pop(NOBODY_NAMED, None))
     known = customers_behind(called)
     for value, pks in known.items():
         for pk in pks:
             lines[pk] = _with_calls(lines[pk], *called[value])
     # Those whose calls were seen come first among their equals.
     in_order = sorted(lines.values(), key=lambda line: (-line.verdict.strength, not line.is_observed))
-    return AffectedCustomers(in_order, sorted(called.keys() - known.keys()))
+    return AffectedCustomers(in_order, sorted(called.keys() - known.keys()), has_unnamed_calls)
 
 
 def _with_calls(line: CustomerLine, verdict: Verdict, features: set[str]) -> CustomerLine:

@@ -20,6 +20,8 @@ from register.usage.observing import Observation, Observer
 
 MARGIN = timedelta(days=1)
 """A day that a notice names is in an unknown zone."""
+NOBODY_NAMED = ""
+"""The ID under which calls without one are kept."""
 
 
 def window_of(scope: Scope) -> tuple[datetime | None, datetime | None]:

@@ -1,5 +1,5 @@
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from django.db import models
 from django.db.models import Max, Min, Q
@@ -11,6 +11,7 @@ from core.access import Permission, may
 from core.errors import Refused
 from core.models import LegalEntity, User
 from core.models.base import NAME_LENGTH, BoundField, DerivedKey, Editable
+from core.remembering import until_changed
 from core.text import name_key
 from notices.exposure.result import Exposure
 from notices.models import Notice, Reading
@@ -157,14 +158,14 @@ class ExposureCopy(models.Model):
     @cached_property
     def exposure(self) -> Exposure:
         if "data" in self.get_deferred_fields():
-            return _exposure_in(self.pk, self.taken_at)
+            return _exposure_in(self.pk)
         return Exposure.from_json(self.data)
 
 
-@lru_cache(maxsize=4)
-def _exposure_in(pk: int, taken_at: datetime) -> Exposure:
-    """A copy never changes, and a large one is slow to read. An ID that was rolled back may come again."""
-    return ExposureCopy.objects.get(pk=pk, taken_at=taken_at).exposure
+@until_changed(most=4)
+def _exposure_in(pk: int) -> Exposure:
+    """A large one is slow to read."""
+    return ExposureCopy.objects.get(pk=pk).exposure
 
 
 class Amendment(Editable):

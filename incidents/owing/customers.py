@@ -19,7 +19,7 @@ from incidents.rules.facts import Facts
 from incidents.rules.rule import Audience, Limit, Rule
 from notices.customers import CustomerLine, affected_customers
 from notices.exposure.result import Exposure, Line, Verdict
-from notices.observed import callers
+from notices.observed import NOBODY_NAMED, callers
 from register.models import NoticeTerm
 from register.usage.observing import customers_behind
 
@@ -35,7 +35,7 @@ def touched_by(lines: Sequence[Line]) -> list[CustomerLine]:
 
 def unknown_ids_in(lines: Sequence[Line]) -> list[str]:
     called = callers(lines)
-    return sorted(called.keys() - customers_behind(called).keys())
+    return sorted(called.keys() - customers_behind(called).keys() - {NOBODY_NAMED})
 
 
 def customers_of(data_set: DataSet, lines: Sequence[Line]) -> list[CustomerLine]:

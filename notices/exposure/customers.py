@@ -60,6 +60,9 @@ class CustomerExposure:
             )
         if self._lines and not is_use_known:
             return Finding(Verdict.POSSIBLE, [], "It is not known which features it uses.")
+        if None in self._lines:
+            reason = "Calls came from a feature that the register lacks, so its users are not known."
+            return Finding(Verdict.POSSIBLE, [], reason)
         if touched:
             features = distinct(feature for _, feature in touched)
             return Finding(Verdict.RULED_OUT, features, "The recorded dates of its use miss the window.")

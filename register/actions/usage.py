@@ -114,7 +114,7 @@ def _keep(totals: Totals, batch: str, *, forget_at: datetime | None) -> bool:
             by_day[day].add(one)
         else:
             by_day[day] = copy(one)
-        if key.customer and not key.is_refused:
+        if not key.is_refused:
             by_customer[*day, key.customer] = one
     _add_to(StreamDay, ("stream_id", "day"), by_day)
     _add_to(CustomerDay, ("stream_id", "day", "customer"), by_customer)

@@ -1,5 +1,6 @@
 """Where recent calls differ from the register."""
 
+import re
 from collections.abc import Iterator
 from datetime import timedelta
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from register.usage.calls import marked
 from register.usage.observing import Observation, Observer, customers_behind
 
 RECENT = timedelta(days=30)
+_HOST = re.compile(r"[\w-]+(?:[.:]+[\w-]+)+|localhost|::1")
 CATEGORIES = {
     "email": "Email address",
     "phone": "Phone number",
@@ -35,7 +37,15 @@ class Drift(NamedTuple):
 
     @property
     def lacks_a_flow(self) -> bool:
-        return not self.seen.period and bool(self.seen.stream.feature and self.seen.stream.provider)
+        stream = self.seen.stream
+        return not (self.seen.period or is_at_an_unknown_host(self.seen)) and bool(
+            stream.feature and stream.provider
+        )
+
+
+def is_at_an_unknown_host(seen: Observation) -> bool:
+    """It may be a gateway. As a provider of its own, it would be cleared of the real one's notices."""
+    return not seen.provider and bool(_HOST.fullmatch(seen.stream.provider))
 
 
 def drifts() -> list[Drift]:
@@ -76,6 +86,11 @@ def _in(seen: Observation, observer: Observer, facts: Facts | None) -> Iterator[
 
 
 def _why_undeclared(seen: Observation, observer: Observer) -> str:
+    if is_at_an_unknown_host(seen):
+        return _(
+            "No provider is known to be behind this host. Add it to that provider's domains or, for a "
+            "gateway, have the application name the provider."
+        )
     if not seen.feature:
         return (
             _("The register has no such feature.")
@@ -102,7 +117,7 @@ def _while_paused(observed: list[Observation]) -> Iterator[Drift]:
 
 def _in_words(flags: list[str]) -> str:
     words = {
-        "policy": _("not allowed by the register"),
+        "policy": _("paused, or not allowed by the register"),
         "not_inspected": _("could not be inspected"),
         "isolation": _("another customer's document or call"),
         "canary": _("another account's canary"),
@@ -119,5 +134,5 @@ def unknown_customers() -> list[str]:
     days = CustomerDay.objects.filter(
         stream__in=recent.values("stream"), day__gte=timezone.now().date() - RECENT
     )
-    reported = set(days.values_list("customer", flat=True).distinct())
+    reported = set(days.values_list("customer", flat=True).distinct()) - {""}
     return sorted(reported - customers_behind(reported).keys())

@@ -32,6 +32,8 @@ def _first_gap(reporter: Reporter, start: datetime | None, end: datetime) -> str
         return _("It sends spans, which cannot show that none is missing.")
     if start is None:
         return _("The window has no known start, so it may have opened before reporting began.")
+    if (began := reporter.runs.earliest("since").since) > start:
+        return _("It began to report on %s, after the window opened.") % when(began)
     now, reached = timezone.now(), start
     for run in reporter.runs.filter(until__gte=start, since__lte=end).order_by("since"):
         if run.since > reached:

@@ -31,6 +31,7 @@ class Usage(Page):
         unknown = drift.unknown_customers()
         return {
             "drifts": drift.drifts(),
+            "waiting": Proposal.objects.filter(state=Proposal.State.WAITING).count(),
             "has_calls": Stream.objects.exists(),
             "reporters": Reporter.objects.select_related("token").order_by("pk"),
             "silent": reporting.gone_silent(),
@@ -54,6 +55,8 @@ class ProposeObserved(OnUsage, Button):
         if not (seen and stream.feature and stream.provider):
             raise Refused(_("There is no flow to propose: the register has it, or the calls do not name it."))
         (one,) = seen
+        if drift.is_at_an_unknown_host(one):
+            raise Refused(_("First add this host to the domains of the provider that is behind it."))
         kinds = {*marked("sent", one.marks)} & drift.CATEGORIES.keys()
         values = {
             "provider": one.provider.name if one.provider else stream.provider,

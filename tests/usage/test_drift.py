@@ -32,7 +32,7 @@ TODAY = {"time": "2026-03-06T10:00:00Z"}
         ({"feature": "Contracts", "identifiers": ["iban"]}, []),
         (
             {"model": "x", "outcome": "refused", "flags": ["policy"]},
-            ["The guard refused these calls: not allowed by the register."],
+            ["The guard refused these calls: paused, or not allowed by the register."],
         ),
     ],
 )
@@ -118,3 +118,14 @@ def test_calls_that_go_on_under_a_pause_are_drift(lead):
 def test_an_unchanged_policy_is_not_sent_again(application):
     first = application.get("/api/v1/policy/")
     assert application.get("/api/v1/policy/", headers={"If-None-Match": first["ETag"]}).status_code == 304
+
+
+@pytest.mark.parametrize("host", ["gateway.internal", "10.1.2.3"])
+def test_an_unknown_host_is_not_proposed_as_a_provider(host, contributor, browser_of):
+    observe(TODAY | {"provider": host})
+    url = reverse("register:propose_observed", args=[Stream.objects.get().pk])
+    page = browser_of(contributor).get(reverse("register:usage")).text
+    assert url not in page
+    assert "No provider is known to be behind this host" in page
+    browser_of(contributor).post(url)
+    assert not Proposal.objects.exists()

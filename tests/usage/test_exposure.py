@@ -104,3 +104,12 @@ def test_an_undeclared_flow_reaches_the_incident_its_pages_and_its_report(lead, 
     ):
         assert "Shadow" in browser.get(url).text
     assert browser.get(incident.get_absolute_url()).status_code == 200
+
+
+def test_a_feature_that_the_register_lacks_rules_no_customer_out(lead, browser_of):
+    load_customers("Acme,Spam", header="Customer,Features")
+    notice = ingest()
+    observe({"feature": "Shadow"})
+    page = browser_of(lead).get(notice.get_absolute_url())
+    assert page.context["customers"].counts == {"in_scope": 0, "possible": 1, "ruled_out": 0}
+    assert "named no customer" in page.text

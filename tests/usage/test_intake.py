@@ -100,7 +100,8 @@ def test_spans_in_protobuf_keep_no_content_and_count_once(application):
     attributes = {
         "gen_ai.system": "openai",
         "server.address": "api.cloudflare.com",
-        "gen_ai.request.model": "glm-5.3",
+        "gen_ai.request.model": "auto",
+        "gen_ai.response.model": "glm-5.3",
     }
     attributes |= {
         "gen_ai.usage.prompt_tokens": 900,
@@ -112,7 +113,7 @@ def test_spans_in_protobuf_keep_no_content_and_count_once(application):
         response = application.post(TRACES, content, "application/x-protobuf", headers=headers)
         assert (response.status_code, response.content) == (200, b"")
     assert totals() == [("helpdesk", "t-1", 5, 1, 900)]
-    assert Stream.objects.get().provider == "api.cloudflare.com"
+    assert Stream.objects.values_list("provider", "model").get() == ("api.cloudflare.com", "glm-5.3")
     assert "SECRET" not in everything_stored()
     assert AuditEntry.objects.count() == entries
 
@@ -198,7 +199,7 @@ def test_a_leak_becomes_one_notice_that_alerts_and_rules_nothing_out_by_date(app
         ([("a", 0, 4, 0, False), ("a", 4, 10, 0, True)], "without a break"),
         ([("a", 0, 5, 0, True), ("b", 4, 10, 0, True)], "without a break"),
         ([("a", 0, 4, 0, True), ("b", 5, 10, 0, True)], "Nothing was reporting after 1 Feb 2026, 04:00"),
-        ([("a", 3, 10, 0, True)], "Nothing was reporting"),
+        ([("a", 3, 10, 0, True)], "began to report on 1 Feb 2026, 03:00"),
         ([("a", 0, 4, 0, False), ("a", 4, 5, 9, False), ("a", 5, 10, 0, True)], "dropped reports"),
         ([("a", 0, 1, 9, False), ("a", 1, 10, 0, True)], "without a break"),
         ([("a", 0, 10, 0, True), ("b", 0, 5, 0, False)], "A process stopped reporting"),
