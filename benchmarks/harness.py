@@ -66,7 +66,7 @@ class Server:
     def __enter__(self) -> "Server":
         while self.process.poll() is None:
             with suppress(OSError):
-                self.ask("/api/v1/openapi.json", {})
+                self.ask("/static/breachclock/app.css", {})
                 return self
             self.connection.close()
             time.sleep(0.05)
@@ -87,9 +87,39 @@ class Server:
             self.connection.request("POST" if body else "GET", path, body, headers)
             response = self.connection.getresponse()
         content = response.read()
-        if response.status != 200:
+        if response.status not in (200, 201):
             sys.exit(f"{path} answered {response.status}: {content[:200]!r}")
         return content
+
+    def megabytes(self) -> float:
+        """Of all its processes, with memory that they share counted once."""
+        return sum(_kilobytes(pid, "smaps_rollup", "Pss") for pid in _family(self.process.pid)) * 1024 / 1e6
+
+    def peak_megabytes(self) -> float:
+        """The most that any one of its processes has held."""
+        return max(_kilobytes(pid, "status", "VmHWM") for pid in _family(self.process.pid)) * 1024 / 1e6
+
+
+def _family(pid: int) -> Iterator[int]:
+    yield pid
+    children = subprocess.run(["pgrep", "--parent", str(pid)], capture_output=True, check=False).stdout
+    for child in children.split():
+        yield from _family(int(child))
+
+
+def _kilobytes(pid: int, file: str, name: str) -> int:
+    lines = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/{file}").read_text().splitlines())
+    return int(lines[name].split()[0])
+
+
+def peak_of(command: list[str], environment: dict[str, str]) -> tuple[float, float]:
+    """The seconds and the megabytes that a command takes."""
+    began = time.perf_counter()
+    process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
+    _pid, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{' '.join(command)} failed.")
+    return time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6
 
 
 def seconds(work: Callable[[], object], *, runs: int = 1) -> float:

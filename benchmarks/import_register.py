@@ -4,13 +4,12 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from multiprocessing import Process
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.harness import MANAGE, installation
+from benchmarks.harness import MANAGE, installation, peak_of
 from benchmarks.registers import register
 from core.tabular.writer import as_csv, as_xlsx
 
@@ -50,14 +49,8 @@ def measure(file: Path, environment: dict[str, str]) -> Cost:
     other = subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     assert other.stdout
     other.stdout.readline()
-    start = time.monotonic()
-    command = [*MANAGE, "import_register", "--json", str(file)]
-    importer = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
-    _pid, status, usage = os.wait4(importer.pid, 0)
-    seconds, longest_wait = time.monotonic() - start, float(other.communicate()[0])
-    if status:
-        sys.exit(f"The import of {file.name} failed.")
-    return Cost(seconds, usage.ru_maxrss * 1024 / 1e6, longest_wait)
+    seconds, megabytes = peak_of([*MANAGE, "import_register", "--json", str(file)], environment)
+    return Cost(seconds, megabytes, longest_wait=float(other.communicate()[0]))
 
 
 def runs(file_format: str, size: int, *, has_incident: bool) -> Iterator[Cost]:

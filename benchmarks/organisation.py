@@ -1,21 +1,26 @@
 """A usual organisation, or a multiple of one. The same multiple always gives the same records."""
 
+import json
 from collections.abc import Iterator
 from copy import copy
 from datetime import timedelta
 from random import Random
 
 from django.db import connection
+from django.test import Client
 from django.utils import timezone
 
+from benchmarks.harness import seconds
 from benchmarks.registers import FLOWS_OF_A_FEATURE, register
 from core import bulk
 from core.access import SYSTEM, Permission
 from core.actions.people import add_person
+from core.actions.tokens import make_token
 from core.audit.log import acting
 from core.models import AuditHead, User
 from core.tabular.writer import as_csv
 from incidents.actions import findings, opening
+from incidents.models import Duty
 from notices.actions.reading import confirm_reading
 from notices.actions.receiving import RECEIVED, ingest
 from notices.actions.triage import decide_not_affected, file_away
@@ -41,6 +46,26 @@ DISMISSED = 10
 TERMS = ("24 hours", "48 hours", "72 hours", "2 business days", "5 days", "Without undue delay")
 LEAK = "Security incident: between 2 and 11 February 2026, a fault at {} exposed requests to other customers."
 OUTAGE = "OpenAI: elevated error rates\n\nRequests were slow for an hour after a change. They have recovered."
+
+
+def main(times: int) -> None:
+    """Generate one, and print what a visitor needs to know."""
+    generate(times)
+    lead, browser = User.objects.get(), Client()
+    browser.force_login(lead)
+    known = {
+        "cookie": browser.cookies.output(attrs=[], header="", sep=";").strip(),
+        "token": make_token(name="Benchmark", scopes=["register:read", "register:write"], days=1, actor=lead),
+        "provider": Provider.objects.get(name="OpenAI").pk,
+        "duty": next(duty.pk for duty in Duty.objects.filter(incident=1) if duty.is_to_authority),
+        "entries": AuditHead.objects.get().sequence,
+    }
+    print(json.dumps(known))
+
+
+def time_exposure() -> None:
+    reading = Notice.objects.get(pk=1).reading
+    print(seconds(lambda: exposure_of(reading), runs=5))
 
 
 def generate(times: int = 1) -> None:

@@ -20,6 +20,10 @@ def batches(items: Iterable[T]) -> Iterator[list[T]]:
         yield batch
 
 
+def ids_of(records: models.QuerySet[Any]) -> list[int]:
+    return list(records.values_list("pk", flat=True))
+
+
 def insert(records: Sequence[models.Model]) -> None:
     """Like `bulk_create`, which spends most of its time composing SQL.
 

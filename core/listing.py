@@ -1,6 +1,7 @@
 """The one list page: search, filter, sort, page and export."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import tzinfo
 from itertools import chain
 from typing import Any, ClassVar
 
@@ -10,11 +11,13 @@ from django.contrib import messages
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django_stubs_ext import StrOrPromise
 
 from core.access import abilities
+from core.bulk import batches
 from core.errors import Refused
 from core.forms import Form, LongSelect
 from core.rows import Table
@@ -47,8 +50,8 @@ class ListPage(Guarded):
 
     def listing(self, table: Table) -> Listing:
         """What an export holds: every page of the list as it is narrowed."""
-        rows = table.as_values()
-        return Listing(str(self.title), next(rows), rows)
+        headings = [str(column.header) for column in table.exported_columns()]
+        return Listing(str(self.title), headings, table.exported_rows())
 
     def prepare(self, shown: list[Any]) -> None:
         """A last look at the records of the page that is shown."""
@@ -98,8 +101,14 @@ class ListPage(Guarded):
                 messages.error(self.request, str(refusal))
                 return redirect(self.request.path)
         disposition = content_disposition_header(True, f"{slugify(listing.name)}.csv") or ""
-        lines = csv_lines(chain([listing.headings], listing.rows))
+        lines = _streamed(csv_lines(chain([listing.headings], listing.rows)), self.user.zone)
         return StreamingHttpResponse(lines, content_type=CSV, headers={"Content-Disposition": disposition})
+
+
+def _streamed(lines: Iterable[str], zone: tzinfo) -> Iterator[str]:
+    """They are read after the request's time zone has been put back."""
+    with timezone.override(zone):
+        yield from map("".join, batches(lines))
 
 
 def matching(records: QuerySet[Any], query: str, fields: Sequence[str]) -> QuerySet[Any]:

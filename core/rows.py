@@ -6,11 +6,15 @@ from inspect import signature
 from typing import Any
 
 import django_tables2 as tables
+from django.db.models import QuerySet
 from django.template import Context, Engine
+from django.utils.encoding import force_str
 from django.utils.html import conditional_escape, strip_tags
 from django.utils.safestring import SafeString, mark_safe
 from django_tables2.columns import BoundColumn
+from django_tables2.rows import BoundRow
 
+from core.bulk import BATCH
 from core.templatetags.display import when
 
 
@@ -25,6 +29,16 @@ class Table(tables.Table):
         cells = [_Cell(self, column) for column in self.columns]
         for row in self.paginated_rows:
             yield mark_safe("".join(cell.draw(row.record) for cell in cells))
+
+    def exported_rows(self) -> Iterator[list[Any]]:
+        """Of every page, with one batch in memory at a time."""
+        records, names = self.data.data, [column.name for column in self.exported_columns()]
+        for record in records.iterator(BATCH) if isinstance(records, QuerySet) else records:
+            row = BoundRow(record, self)
+            yield [force_str(row.get_cell_value(name), strings_only=True) for name in names]
+
+    def exported_columns(self) -> list[BoundColumn]:
+        return [column for column in self.columns.iterall() if not column.column.exclude_from_export]
 
 
 class _Cell:

@@ -20,7 +20,7 @@ from core.tabular.writer import Listing
 from core.text import distinct, one_line, split_list
 from core.times import show_day
 from register import exports, wording
-from register.loading import Loaded, has_personal_data, load, not_personal
+from register.loading import Loaded, Viewpoint, has_personal_data, load, not_personal
 from register.models import Attestation, Customer, DataCategory, Feature, FlowPeriod
 from vendors.matching.regions import region_key
 from vendors.models import SubprocessorLink
@@ -161,9 +161,8 @@ class Record:
             _("Representative: %s") % (one_line(entity.representative) or _("None recorded")),
             self.scope,
         ]
-        sheets = [
-            replace(exports.register_table(self.flows, day=self.day), name="Activities", preface=preface)
-        ]
+        activities = exports.register_table([one.id for one in self.flows], viewpoint=Viewpoint(self.day))
+        sheets = [replace(activities, name="Activities", preface=preface)]
         if self.role == "processor":
             rows = (
                 [one.name, one.address, "\n".join(who), "; ".join(used)]

@@ -2,20 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date
 from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from core.bulk import BATCH
+from core.bulk import BATCH, batches, ids_of
 from core.models import LegalEntity
 from core.tabular.writer import Listing
 from core.text import join_list
 from register import wording
 from register.facts import Facts
-from register.loading import Loaded, Viewpoint, load
+from register.loading import Loaded, Viewpoint
 from register.models import ControlCheck, Customer, DataCategory, Feature, FlowPeriod, Proposal
 from register.spreadsheet import customers as customer_sheet
 from register.spreadsheet.columns import HEADINGS
@@ -24,16 +23,16 @@ from vendors.models import Provider, SubprocessorLink
 
 
 def register_table(
-    periods: Sequence[Loaded] = (),
+    period_ids: Sequence[int] = (),
     *,
-    proposals: Sequence[Loaded] = (),
+    proposal_ids: Sequence[int] = (),
     features: Iterable[Feature] = (),
-    day: date | None = None,
+    viewpoint: Viewpoint = Viewpoint(),  # noqa: B008 (it is frozen)
 ) -> Listing:
     """`features` adds a row for each one that has neither a period nor a proposal here."""
-    links = SubprocessorLink.objects.in_force_on(day) if day else SubprocessorLink.objects.all()
-    day = day or timezone.localdate()
-    extras = sorted({name for one in (*periods, *proposals) for name, _value in one.facts.extras})
+    links = SubprocessorLink.objects.in_force_on(viewpoint.day) if viewpoint.day else SubprocessorLink.objects
+    day = viewpoint.day or timezone.localdate()
+    extras = sorted({*_extra_columns(FlowPeriod, period_ids), *_extra_columns(Proposal, proposal_ids)})
     subprocessors = defaultdict(list)
     for link in links.select_related("subprocessor"):
         subprocessors[link.provider_id].append((link.subprocessor.name, Facts(link.starts_on, link.ends_on)))
@@ -49,12 +48,22 @@ def register_table(
         return [*(write(key, values.get(key)) for key in HEADINGS), *map(extra.get, extras)]
 
     def rows() -> Iterator[list[object]]:
-        yield from (row(one.flow.feature, wording.status_on(day, one.facts), one) for one in periods)
-        yield from (row(one.flow.feature, "proposed", one) for one in proposals)
-        listed = {one.flow.feature_id for one in (*periods, *proposals)}
+        listed = set()
+        for one in viewpoint.stream(FlowPeriod, period_ids):
+            listed.add(one.flow.feature_id)
+            yield row(one.flow.feature, wording.status_on(day, one.facts), one)
+        for one in viewpoint.stream(Proposal, proposal_ids):
+            listed.add(one.flow.feature_id)
+            yield row(one.flow.feature, "proposed", one)
         yield from (row(feature, "no_flows") for feature in features if feature.pk not in listed)
 
     return Listing("Register", [*HEADINGS.values(), *extras], rows())
+
+
+def _extra_columns(model: type[FlowPeriod] | type[Proposal], ids: Sequence[int]) -> Iterator[str]:
+    for batch in batches(ids):
+        for extras in model.objects.filter(pk__in=batch).values_list("extras", flat=True):
+            yield from (name for name, _value in extras)
 
 
 def features_table(features: QuerySet[Feature]) -> Listing:
@@ -62,15 +71,15 @@ def features_table(features: QuerySet[Feature]) -> Listing:
     periods = FlowPeriod.objects.believed().filter(flow__feature__in=features.values("pk")).in_order()
     waiting = Proposal.objects.filter(flow__feature__in=features.values("pk"), state=Proposal.State.WAITING)
     return register_table(
-        load(periods),
-        proposals=load(waiting.order_by("pk")),
+        ids_of(periods),
+        proposal_ids=ids_of(waiting.order_by("pk")),
         features=features.select_related("legal_entity").iterator(BATCH),
     )
 
 
 def whole_register(viewpoint: Viewpoint) -> Listing:
     if viewpoint.day:
-        return register_table(viewpoint.load(), day=viewpoint.day)
+        return register_table(ids_of(viewpoint.periods()), viewpoint=viewpoint)
     return features_table(Feature.objects.all())
 
 

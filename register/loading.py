@@ -47,10 +47,16 @@ class Viewpoint:
             rewind({id(flow.feature): flow.feature for flow in flows}.values(), moment)
             rewind({id(flow.provider): flow.provider for flow in flows if flow.provider}.values(), moment)
 
-    def load(self, periods: QuerySet[FlowPeriod] | None = None) -> list[Loaded]:
-        loaded = load(self.periods() if periods is None else periods)
+    def load(self, records: QuerySet[FlowPeriod] | QuerySet[Proposal] | None = None) -> list[Loaded]:
+        loaded = load(self.periods() if records is None else records)
         self.rewind(one.flow for one in loaded)
         return loaded
+
+    def stream(self, model: type[FlowPeriod] | type[Proposal], ids: Iterable[int]) -> Iterator[Loaded]:
+        """In the order given, with one batch in memory at a time."""
+        for batch in batches(ids):
+            loaded = {one.id: one for one in self.load(model.objects.filter(pk__in=batch))}
+            yield from (loaded[pk] for pk in batch if pk in loaded)
 
 
 def end_of(day: date) -> datetime:

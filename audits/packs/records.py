@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from audits.packs.items import Section, Withheld, extension, file_name, listed, stored, table
 from audits.packs.selection import Selection
+from core.bulk import ids_of
 from core.tabular.writer import Listing
 from core.times import show_day
 from register.exports import register_table
@@ -25,9 +26,7 @@ Records = Iterator[dict[str, object]]
 
 def register(selection: Selection) -> Section:
     def as_of(viewpoint: Viewpoint) -> Listing:
-        return register_table(
-            viewpoint.load(viewpoint.periods().filter(selection.periods)), day=viewpoint.day
-        )
+        return register_table(ids_of(viewpoint.periods().filter(selection.periods)), viewpoint=viewpoint)
 
     day = show_day(selection.day)
     items = [
@@ -42,7 +41,7 @@ def register(selection: Selection) -> Section:
         listed(
             "periods.csv",
             _("Every flow that ran in the period"),
-            lambda: register_table(load(selection.every_period())),
+            lambda: register_table(ids_of(selection.every_period())),
         ),
     ]
     running = Viewpoint(selection.day).periods().filter(selection.periods).count()

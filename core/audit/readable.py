@@ -93,15 +93,11 @@ def in_words(value: object) -> str:
 
 
 def as_listing(entries: QuerySet[AuditEntry]) -> Listing:
-    zone = timezone.get_current_timezone()
-
     def row(entry: AuditEntry) -> list[Any]:
-        # A streamed export is read after the request's time zone has been put back.
-        with timezone.override(zone):
-            changes = differences_in(entry)
+        changes = differences_in(entry)
         return [
             entry.sequence,
-            entry.at and entry.at.astimezone(zone).isoformat(timespec="seconds"),
+            entry.at and timezone.localtime(entry.at).isoformat(timespec="seconds"),
             f"{doing(entry)} “{details_of(entry).get('object', '')}”",
             "\n".join(f"{one.name}: {one.before}" for one in changes if one.before),
             "\n".join(f"{one.name}: {one.after or _('blank')}" for one in changes),

@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import chain
+from tempfile import TemporaryDirectory
 
 from core.errors import Refused
 
 CSV = "text/csv; charset=utf-8"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-CELL_LENGTH_LIMIT = 32_767
+CELL_LENGTH_LIMIT, ROW_LIMIT = 32_767, 1_048_576
 _FORMULA = re.compile(r"'*\s*[-=+@]|[\t\r]")
 
 
@@ -36,14 +38,18 @@ def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
 
 
 def as_csv(listing: Listing) -> bytes:
-    return "".join(csv_lines([listing.headings, *listing.rows])).encode()
+    return "".join(csv_lines(chain([listing.headings], listing.rows))).encode()
 
 
 def as_xlsx(*listings: Listing) -> bytes:
     from xlsxwriter import Workbook  # Slow to import, and seldom needed.
 
     output = io.BytesIO()
-    with Workbook(output, {"in_memory": True}) as book:
+    # Finished rows wait on disk instead of in memory.
+    with (
+        TemporaryDirectory() as folder,
+        Workbook(output, {"constant_memory": True, "tmpdir": folder}) as book,
+    ):
         # The quote prefix keeps a cell text even after someone edits it.
         text = {"valign": "top", "text_wrap": True, "quote_prefix": True}
         styles = {
@@ -63,6 +69,8 @@ def as_xlsx(*listings: Listing) -> bytes:
             for column, heading in enumerate(listing.headings):
                 sheet.write_string(top, column, _cell_text(heading), styles["heading"])
             for number, row in enumerate(listing.rows, start=top + 1):
+                if number >= ROW_LIMIT:
+                    raise Refused(f"A workbook holds at most {ROW_LIMIT:,} rows. Export CSV instead.")
                 for column, cell in enumerate(row):
                     if isinstance(cell, date):
                         sheet.write_datetime(number, column, cell, styles["day"])

@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.access import Permission
+from core.bulk import ids_of
 from core.listing import ListPage
 from core.remembering import until_changed
 from core.rows import Table
@@ -43,7 +44,7 @@ class Flows(ListPage):
     def listing(self, table: Table) -> Listing:
         if not self.is_narrowed:
             return exports.whole_register(self.viewpoint)
-        return exports.register_table(self.viewpoint.load(table.data.data), day=self.viewpoint.day)
+        return exports.register_table(ids_of(table.data.data), viewpoint=self.viewpoint)
 
 
 class Map(Flows):

@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.access import Permission
+from core.bulk import ids_of
 from core.listing import ListPage
 from core.rows import Table
 from core.tabular.writer import Listing
@@ -17,7 +18,6 @@ from core.views.history import History
 from register import exports, filters, tables
 from register.actions import proposals
 from register.forms import flows as forms
-from register.loading import load
 from register.models import Proposal
 
 
@@ -35,7 +35,7 @@ class Proposals(ListPage):
         return by_state.prefetch_related("categories")
 
     def listing(self, table: Table) -> Listing:
-        return exports.register_table(proposals=load(table.data.data))
+        return exports.register_table(proposal_ids=ids_of(table.data.data))
 
 
 class Propose(ActionPage[forms.ProposalForm]):

@@ -111,3 +111,10 @@ def test_what_is_written_reads_back_the_same(write):
     assert values(read(write(Listing("People", ["Name"], [[text] for text in RISKY])))) == [
         [text] for text in RISKY
     ]
+
+
+def test_a_table_longer_than_a_sheet_is_refused_and_not_cut_short(monkeypatch):
+    monkeypatch.setattr("core.tabular.writer.ROW_LIMIT", 3)
+    assert as_xlsx(Listing("Fits", ["Name"], [["a"], ["b"]]))
+    with pytest.raises(Refused, match="at most 3 rows"):
+        as_xlsx(Listing("Too long", ["Name"], [["a"], ["b"], ["c"]]))

@@ -1,0 +1,142 @@
+"""A usual organisation beside one ten times its size: pages, the API, memory, starting and verifying."""
+
+import json
+import os
+import statistics
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from benchmarks.harness import MANAGE, Server, installation, peak_of, seconds, state
+from benchmarks.pages import BARE, DRAFT_REPORT, EXPORTS, PAGES
+
+ROUNDS = 15
+PEER_PAGE_MS, PEER_ALL_ROWS_S = 142, 8.9
+
+
+@dataclass
+class Organisation:
+    environment: dict[str, str]
+    known: dict[str, Any]
+    """What `organisation.main` printed."""
+
+    def visit(self, server: Server, path: str) -> bytes:
+        return server.ask(path.format(**self.known), {"Cookie": self.known["cookie"]})
+
+    def call(self, server: Server, path: str, body: object = None) -> Any:
+        headers = {"Authorization": f"Bearer {self.known['token']}", "Content-Type": "application/json"}
+        return json.loads(server.ask(f"/api/v1/{path}", headers, json.dumps(body).encode() if body else None))
+
+    def change_something(self, server: Server) -> None:
+        self.call(server, "features/", {"name": f"Added at {time.time_ns()}"})
+
+    def run(self, function: str, *arguments: object) -> Any:
+        return _run(self.environment, function, *arguments)
+
+
+def _run(environment: dict[str, str], function: str, *arguments: object) -> Any:
+    code = f"from benchmarks.organisation import {function}; {function}(*{arguments})"
+    command = [*MANAGE, "shell", "--no-imports", "-c", code]
+    return json.loads(subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout)
+
+
+@contextmanager
+def organisation(times: int) -> Iterator[Organisation]:
+    with installation(os.environ["DATABASE_URL"]) as environment:
+        yield Organisation(environment, _run(environment, "main", times))
+
+
+def measure_pages(*served: tuple[Organisation, Server]) -> None:
+    """The sizes and the bare page take turns, so that a busy moment slows them alike."""
+    print(f"  {'Page':36} {'ms':>5} {'x bare':>7} {'10x: ms':>8} {'x usual':>8}   After a change: ms, 10x")
+    for path in PAGES:
+        visits = [(served[0], BARE), *((one, path) for one in served)]
+        rounds = [[_visit_ms(*one, page) for one, page in visits] for _ in range(ROUNDS)]
+        bare, usual, large = map(statistics.median, zip(*rounds, strict=True))
+        afresh = [statistics.median(_visit_afresh_ms(*one, path) for _ in range(3)) for one in served]
+        missed = ["5 x bare"] * (usual > 5 * bare) + ["1.5 x usual"] * (large > 1.5 * usual)
+        verdict = f"MISSED: {', '.join(missed)}" if missed else "met"
+        figures = f"{usual:5.0f} {usual / bare:7.1f} {large:8.0f} {large / usual:8.1f}"
+        print(f"  {path:36} {figures} {afresh[0]:20.0f} {afresh[1]:5.0f}  {verdict}", flush=True)
+    state("The bare page", bare, "ms")
+
+
+def _visit_ms(one: Organisation, server: Server, path: str) -> float:
+    return 1000 * seconds(lambda: one.visit(server, path))
+
+
+def _visit_afresh_ms(one: Organisation, server: Server, path: str) -> float:
+    one.change_something(server)
+    return _visit_ms(one, server, path)
+
+
+def measure_api(usual: Organisation, server: Server) -> None:
+    def all_rows() -> None:
+        pages = (usual.call(server, f"periods/?page_size=500&page={number}") for number in range(1, 5))
+        assert sum(len(page["results"]) for page in pages) == 2_000
+
+    page = seconds(lambda: usual.call(server, "periods/?page_size=10"), runs=101)
+    state("API: a page of 10 flow periods", 1000 * page, "ms", under=PEER_PAGE_MS / 10)
+    state("API: all 2,000", seconds(all_rows, runs=5), "s", under=PEER_ALL_ROWS_S / 10)
+
+
+def measure_exports(large: Organisation) -> None:
+    for path in EXPORTS:
+        with Server("--only=web", environment=large.environment) as server:
+            large.visit(server, path)
+            before = server.peak_megabytes()
+            spent = seconds(partial(large.visit, server, f"{path}?export=csv"))
+            state(f"10x: {path} as CSV", spent, "s")
+            state("  which raised the peak memory by", server.peak_megabytes() - before, "MB", under=50)
+
+
+def measure_whole_installation(usual: Organisation) -> None:
+    with Server(environment=usual.environment):
+        pass
+    began = time.perf_counter()
+    with Server(environment=usual.environment) as server:
+        usual.visit(server, "/")
+        state("A second start, until Today is shown", time.perf_counter() - began, "s", under=5)
+        for path in PAGES * 4:
+            # A new connection may reach the other web process.
+            server.connection.close()
+            usual.visit(server, path)
+        assert server.ask("/healthz", {})
+        state("Memory of web, workers and beat after every page", server.megabytes(), "MB", under=400)
+        first = seconds(lambda: usual.visit(server, DRAFT_REPORT))
+        assert usual.visit(server, DRAFT_REPORT).startswith(b"%PDF")
+        state("An authority's PDF, a process's first", first, "s", under=2)
+        state("  later ones", seconds(lambda: usual.visit(server, DRAFT_REPORT), runs=3), "s", under=2)
+        state("Memory after that", server.megabytes(), "MB", under=400)
+
+
+def measure_verifying(*organisations: Organisation) -> None:
+    for one in organisations:
+        spent, megabytes = peak_of([*MANAGE, "verify_audit"], one.environment)
+        entries = one.known["entries"]
+        state(f"verify_audit on {entries:,} entries, with its start", entries / spent, "a second")
+        state("  its peak memory", megabytes, "MB")
+    state("verify_audit on the larger", entries / spent, "a second", over=50_000)
+
+
+def main() -> None:
+    with organisation(1) as usual, organisation(10) as large:
+        measure_verifying(usual, large)
+        state("10x: exposure over 20,000 flows", large.run("time_exposure"), "s", under=1)
+        with ExitStack() as stack:
+            served = [
+                (one, stack.enter_context(Server("--only=web", environment=one.environment)))
+                for one in (usual, large)
+            ]
+            measure_api(*served[0])
+            measure_pages(*served)
+        measure_exports(large)
+        measure_whole_installation(usual)
+
+
+if __name__ == "__main__":
+    main()
