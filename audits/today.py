@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from audits.findings import findings_for
 from core.models import User
 from core.readiness import Finding
+from core.remembering import until_changed
 from incidents.clocks import Clock, clocks_of, open_duties
 from incidents.models import Duty, Incident, Task
 from notices.models import Notice
@@ -15,6 +16,11 @@ from register.actions.reminders import features_to_confirm
 from register.models import Feature, Proposal
 
 SHOWN = 10
+
+
+@until_changed(most=32)
+def _to_confirm(person: User) -> int:
+    return features_to_confirm(Feature.objects.all(), by=person).count()
 
 
 @dataclass
@@ -56,7 +62,7 @@ class Today:
 
     @cached_property
     def confirm_count(self) -> int:
-        return features_to_confirm(Feature.objects.all(), by=self.person).count()
+        return _to_confirm(self.person)
 
     @cached_property
     def findings(self) -> list[Finding]:

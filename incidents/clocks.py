@@ -22,7 +22,7 @@ def clocks_of(duties: QuerySet[Duty]) -> list[Clock]:
     """The earliest first."""
     groups = duties.order_by().values("incident", "recipient", "due_at", "target_at")
     sharing = dict(groups.annotate(first=Min("pk"), sharing=Count("pk")).values_list("first", "sharing"))
-    firsts = Duty.objects.select_related("incident").in_bulk(sharing)
+    firsts = Duty.objects.select_related("incident", "legal_entity").in_bulk(sharing)
     return sorted(
         (Clock(firsts[pk], count) for pk, count in sharing.items()), key=lambda one: one.duty.target_at
     )

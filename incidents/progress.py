@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from django.db.models import Min, Q
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -33,8 +34,20 @@ class Progress:
 
     @cached_property
     def open(self) -> list[Duty]:
-        """The earliest first, though what is merely possible waits for what is certain and ends as soon."""
-        return list(self.incident.duties.open().order_by("target_at", "is_possible", "pk"))
+        """The earliest first, though what is merely possible waits for what is certain and ends as soon.
+
+        Of customers whose duties are alike, the first stands for all.
+        """
+        duties = self.incident.duties.open()
+        alike = (
+            duties.exclude(customer=None)
+            .order_by()
+            .values("target_at", "is_possible", "is_follow_up", "data_set", "amendment")
+        )
+        firsts = alike.annotate(first=Min("pk")).values("first")
+        return list(
+            duties.filter(Q(customer=None) | Q(pk__in=firsts)).order_by("target_at", "is_possible", "pk")
+        )
 
     @property
     def unassessed(self) -> list[DataSet]:
@@ -104,7 +117,7 @@ class Progress:
         return NextStep(Step.DECIDE, explanation, [breach, waiting, no_breach])
 
     def _tidying(self) -> NextStep | None:
-        if not (count := sum(bool(duty.doubt) for duty in self.open)):
+        if not (count := self.incident.duties.open().exclude(doubt="").count()):
             return None
         explanation = (
             _("Duties that the facts no longer raise: %d. They remind until a privacy lead closes them.")

@@ -29,7 +29,16 @@ def findings() -> Iterator[Finding]:
         text = _("%s has answered, and the answers are not all marked.") % invitation.questionnaire.provider
         yield Finding(text, _("Read them"), invitation.questionnaire.get_absolute_url())
     yield from _renewals()
-    states = _states()
+    yield from _lapsed()
+
+
+@until_changed()
+def _lapsed() -> list[Finding]:
+    return list(_expired_or_reopened())
+
+
+def _expired_or_reopened() -> Iterator[Finding]:
+    states: dict[str, str] = dict(under_review().values_list("name", "state"))  # type: ignore[misc]
     for state, sentence in (
         (State.REOPENED, _("Reopened reviews: %s.")),
         (State.EXPIRED, _("Expired approvals: %s.")),
@@ -45,11 +54,6 @@ def findings() -> Iterator[Finding]:
                 "certificate": one,
             }
             yield Finding(text, _("See it"), one.provider.get_absolute_url())
-
-
-@until_changed()
-def _states() -> dict[str, str]:
-    return dict(under_review().values_list("name", "state"))  # type: ignore[misc]
 
 
 def _renewals() -> Iterator[Finding]:

@@ -8,7 +8,8 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from core.access import Permission, may
-from core.models import Deadline, Message, Responsibility, User
+from core.models import Deadline, LegalEntity, Message, Responsibility, User
+from core.remembering import until_changed
 from core.reminders.recipients import Roster
 from core.text import some_of
 from core.views.base import Button, Page
@@ -17,7 +18,7 @@ from incidents.actions.states import told_of
 from incidents.clocks import Clock, clocks_of
 from incidents.models import Duty, Incident
 from incidents.owing.claims import UNNAMED
-from incidents.owing.reckoning import Reckoning
+from incidents.owing.reckoning import Misses, Reckoning
 from incidents.progress import Progress
 from incidents.promises import promises_to
 from incidents.timeline import entries_of
@@ -35,6 +36,12 @@ class Holding(NamedTuple):
     may_answer: bool
 
 
+@until_changed(most=4)
+def _near_misses(incident_id: int) -> list[tuple[LegalEntity, Misses]]:
+    reckoning = Reckoning(Incident.objects.get(pk=incident_id))
+    return [(debtor.entity, reckoning.misses(debtor)) for debtor in reckoning.debtors]
+
+
 class IncidentPage(OnIncident, Page):
     permission = Permission.READ
     template_name = "incidents/incident.html"
@@ -43,7 +50,7 @@ class IncidentPage(OnIncident, Page):
         incident, roster, reckoning = self.incident, Roster(), Reckoning(self.incident)
         tasks, copies = list(incident.tasks.select_related("holder", "done_by")), incident.current_exposures()
         clocks, is_open = self._clocks(), not incident.closed_at
-        misses = [(debtor.entity, reckoning.misses(debtor)) for debtor in reckoning.debtors]
+        misses = _near_misses(incident.pk)
         return {
             "incident": incident,
             "progress": Progress(incident, reckoning.data_sets, tasks),
@@ -61,7 +68,7 @@ class IncidentPage(OnIncident, Page):
             "duty_count": incident.duties.count(),
             "holdings": list(self._holdings(roster)),
             "data_sets": reckoning.data_sets,
-            "has_several_entities": len({debtor.entity for debtor in reckoning.debtors}) > 1,
+            "has_several_entities": len({entity for entity, _missed in misses}) > 1,
             "misses": misses,
             "has_misses": any(missed.claims for _entity, missed in misses),
             "tasks": [

@@ -1,10 +1,12 @@
 """The register as a whole: its list, its map and its changes."""
 
 from dataclasses import replace
+from datetime import date
 from typing import ClassVar
 
 from django.db.models import QuerySet
 from django.http import QueryDict
+from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -62,10 +64,10 @@ class Map(Flows):
         choice = self.chosen.get("data") or ""
         return "" if choice == "unclear" else choice
 
-    def picture(self) -> Picture:
-        return self._picture() if self.is_narrowed else _whole_map()
+    def figure(self) -> str:
+        return _as_figure(self.picture(), self.day) if self.is_narrowed else _whole_map()
 
-    def _picture(self) -> Picture:
+    def picture(self) -> Picture:
         asked = self.data_asked_about
         only_data = set(filters.categories_meant(asked).values_list("name", flat=True)) if asked else ()
         flows = self.viewpoint.load(self.table.data.data)
@@ -82,9 +84,13 @@ class Map(Flows):
 
 
 @until_changed()
-def _whole_map() -> Picture:
+def _whole_map() -> str:
     today = timezone.localdate()
-    return graph.draw(Viewpoint(today).load(), day=today, query=QueryDict(), only_data=())
+    return _as_figure(graph.draw(Viewpoint(today).load(), day=today, query=QueryDict(), only_data=()), today)
+
+
+def _as_figure(picture: Picture, day: date) -> str:
+    return render_to_string("register/map_figure.html", {"picture": picture, "day": day})
 
 
 class Changes(ListPage):
