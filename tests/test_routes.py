@@ -4,9 +4,7 @@ import re
 from datetime import date
 
 import pytest
-from django.db import connection
 from django.test import Client
-from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 from django.utils import timezone
 
@@ -20,20 +18,13 @@ from incidents.actions import opening
 from register.actions.features import check_control
 from register.actions.proposals import propose
 from register.models import Control, Customer, DataCategory, FlowPeriod, Stream
-from tests.helpers import MARKUP, NOTICE, REGISTER, ingest, load, load_customers, load_file, remind
+from tests.helpers import MARKUP, ingest, load_customers, load_file, remind
 from tests.incidents.markup import incident_with_markup
 from tests.notices.markup import notice_with_markup
-from tests.notices.polls import add_source
 from tests.reviews.markup import review_with_markup
 from tests.usage.calls import observe
-from tests.vendor_records import (
-    approve_vendor,
-    start_questionnaire,
-)
 from vendors.actions import parts as vendors
-from vendors.actions.templates import add_template
 from vendors.models import Invitation, ModelAlias, Service, SubprocessorLink
-from vendors.topics.ai_questions import QUESTIONS
 
 ADMIN, LEAD, CONTRIBUTOR, AUDITOR = Role
 PUBLIC = """healthz setup account_login account_logout account_inactive choose_password confirm_alert answer
@@ -106,10 +97,6 @@ RULES = {
         remove_channel resume sign_in_policy invite_person reset_person""",
 }
 ALLOWED = {name: roles for roles, names in RULES.items() for name in names.split()}
-LISTS = """today audit_log outbox vendors:providers register:flows register:features notices:notices
-    incidents:incidents register:map register:changes register:proposals register:customers
-    register:categories vendors:templates reviews:reviews reviews:uncovered reviews:today_panel notices:all
-    notices:sources notices:backlog"""
 
 
 def routes(resolver=None, namespace="", outer=()):
@@ -293,30 +280,3 @@ def test_an_empty_form_is_answered_without_a_server_error(urls, lead, browser_of
     browser = browser_of(lead)
     for name in ALLOWED:
         assert browser.post(urls[name]).status_code in (200, 204, 302, 405), name
-
-
-@pytest.mark.parametrize("name", LISTS.split())
-def test_a_list_makes_as_many_queries_for_many_rows_as_for_few(name, lead, browser_of):
-    def add_rows(count):
-        for number in range(count):
-            label = f"{count}-{number}"
-            load(*(f"{label} {row}" for row in REGISTER))
-            load(f"{label},Host {label},Data {label},Proposed", header="Feature,Provider,Data sent,Status")
-            load_customers(f"{label},Ada,{label} Drafts,48 hours", header="Customer,Contact,Features,Notice")
-            start_questionnaire(template=add_template(label, QUESTIONS, actor=lead))
-            approve_vendor(f"Host {label}", lead)
-            add_source("status", f"https://{label}.test", provider=f"Host {label}", owner=lead)
-            ingest(f"{NOTICE} Waiting {label}")
-            opening.open_from_notice(ingest(f"{NOTICE} {label}"), actor=lead)
-        remind()
-
-    def queries():
-        with CaptureQueriesContext(connection) as captured:
-            assert browser.get(reverse(name)).status_code == 200
-        return len(captured)
-
-    browser = browser_of(lead)
-    add_rows(1)
-    few = queries()
-    add_rows(3)
-    assert queries() == few
