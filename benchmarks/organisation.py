@@ -19,6 +19,7 @@ from core.actions.tokens import make_token
 from core.audit.log import acting
 from core.models import AuditHead, User
 from core.tabular.writer import as_csv
+from core.tasks import tidy
 from incidents.actions import findings, opening
 from incidents.models import Duty
 from notices.actions.reading import confirm_reading
@@ -89,9 +90,9 @@ def generate(times: int = 1) -> None:
     _add_outages(size["notices"] - len(notices) - DISMISSED, lead)
     _add_history(size["entries"], lead)
     # A running installation does these by itself within minutes.
-    bulk.refresh_statistics()
+    tidy()
     if connection.vendor == "postgresql":
-        connection.cursor().execute("VACUUM")
+        connection.cursor().execute("VACUUM ANALYZE")
 
 
 def _customers(count: int, features: int) -> Iterator[str]:

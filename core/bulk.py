@@ -72,13 +72,11 @@ def update(records: Sequence[models.Model]) -> None:
         )
 
 
-def refresh_statistics(labels: tuple[str, ...] = ("",)) -> None:
+def refresh_statistics(labels: tuple[str, ...]) -> None:
     """Of the models whose labels begin so. A database is very slow to join tables that it thinks small."""
     connection = connections[DEFAULT_DB_ALIAS]
     metas = (model._meta for model in apps.get_models(include_auto_created=True))
     with connection.cursor() as cursor:
-        if connection.vendor == "sqlite":
-            cursor.execute("PRAGMA analysis_limit = 1000")
         for table in (one.db_table for one in metas if one.label_lower.startswith(labels)):
             cursor.execute(f"ANALYZE {connection.ops.quote_name(table)}")
 

@@ -47,6 +47,7 @@ def tidy() -> None:
     jobs.prune()
     broker.prune(current_app)
     call_command("clearsessions")
-    # PostgreSQL does this by itself.
+    # PostgreSQL does this by itself. SQLite keeps only averages, and would stop using the index that finds
+    # the few waiting notices, duties or messages among the many that are done.
     if connection.vendor == "sqlite":
-        bulk.refresh_statistics()
+        bulk.refresh_statistics(("register.", "vendors."))

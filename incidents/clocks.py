@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from django.db.models import Count, F, Min, QuerySet
 
+from core.access import Permission, may
 from core.models import User
 from incidents.models import Duty, Incident
 
@@ -15,7 +16,12 @@ class Clock(NamedTuple):
 
 
 def open_duties(person: User) -> QuerySet[Duty]:
-    return Duty.objects.open().filter(incident__in=Incident.objects.visible_to(person))
+    duties = Duty.objects.open()
+    return (
+        duties
+        if may(person, Permission.OVERSEE)
+        else duties.filter(incident__in=Incident.objects.visible_to(person))
+    )
 
 
 def clocks_of(duties: QuerySet[Duty]) -> list[Clock]:

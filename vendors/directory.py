@@ -20,6 +20,12 @@ def known_providers() -> dict[int, KnownProvider]:
     return {one.pk: _known(one, services[one.pk], aliases[one.pk]) for one in Provider.objects.current()}
 
 
+@until_changed(most=16)
+def lookalikes_of(provider_id: int) -> list[KnownProvider]:
+    known = known_providers()
+    return [other for other in known.values() if other.resembles(known[provider_id])]
+
+
 def as_known(provider: Provider) -> KnownProvider:
     return _known(provider, provider.services.all(), provider.model_aliases.all())
 

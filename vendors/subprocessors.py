@@ -9,6 +9,7 @@ from typing import NamedTuple
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from core.remembering import until_changed
 from core.text import distinct, fold, name_key
 from core.times import add_weekdays
 from vendors.actions.providers import ProviderBook
@@ -118,20 +119,28 @@ def compare(
 
 def own_companies(provider: Provider) -> list[Listed]:
     """Its affiliates in the newest list. They get no link, since their notices are the provider's own."""
-    last, book = provider.subprocessor_lists.exclude(applied_at=None).first(), ProviderBook()
-    return [entry for entry in last.listed if _is_own(entry, provider, book)] if last else []
+    if not (last := provider.subprocessor_lists.exclude(applied_at=None).first()):
+        return []
+    book = ProviderBook()
+    return [entry for entry in last.listed if _is_own(entry, provider, book)]
+
+
+@until_changed()
+def _subprocessors_today() -> dict[int, list[Provider]]:
+    below = defaultdict(list)
+    for link in SubprocessorLink.objects.in_force_on(timezone.localdate()).select_related("subprocessor"):
+        below[link.provider_id].append(link.subprocessor)
+    return below
 
 
 def chains_below(provider: Provider) -> list[list[Provider]]:
     """The shortest way to each provider that its subprocessors pass data on to. Cycles are harmless."""
-    below = defaultdict(list)
-    for link in SubprocessorLink.objects.in_force_on(timezone.localdate()).select_related("subprocessor"):
-        below[link.provider_id].append(link.subprocessor)
+    below = _subprocessors_today()
     chains: dict[int, list[Provider]] = {provider.pk: []}
     waiting = deque([provider.pk])
     while waiting:
         pk = waiting.popleft()
-        for other in below[pk]:
+        for other in below.get(pk, ()):
             if other.pk not in chains:
                 chains[other.pk] = [*chains[pk], other]
                 waiting.append(other.pk)

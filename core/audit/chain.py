@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 FORMAT = 1
@@ -67,7 +68,12 @@ class Break:
 
 def canonical(value: object, plain: Callable[[object], object] | None = None) -> str:
     """`plain` converts whatever JSON has no form for."""
-    return json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=plain)
+    return _encoder(plain).encode(value)
+
+
+@lru_cache(maxsize=8)
+def _encoder(plain: Callable[[object], object] | None) -> json.JSONEncoder:
+    return json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=plain)
 
 
 def hash_details(salt: str, text: str) -> str:

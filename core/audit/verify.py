@@ -42,13 +42,13 @@ def verify(given: Sequence[Checkpoint] = ()) -> Verified:
 def stored_entries(**which: object) -> Generator[chain.StoredEntry]:
     columns = (*chain.Link._fields, "hash", "details__salt", "details__text")
     rows = AuditEntry.objects.filter(**which).order_by("sequence").values_list(*columns)
-    link: list[Any] = [0, 0]
+    row: tuple[Any, ...] = (0, 0)
     try:
-        for *link, entry_hash, salt, text in rows.iterator(chunk_size=2000):
-            yield chain.StoredEntry(chain.Link(*link), entry_hash, salt, text)
+        for row in rows.iterator(chunk_size=2000):
+            yield chain.StoredEntry(chain.Link._make(row[:-3]), *row[-3:])
     except (ValueError, DataError):
         raise Refused(
-            f"Audit entry {link[1] + 1}, or one soon after, was changed and cannot be read."
+            f"Audit entry {row[1] + 1}, or one soon after, was changed and cannot be read."
         ) from None
 
 

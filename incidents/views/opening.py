@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models import Count, F, Min, Q, QuerySet
+from django.db.models import Count, F, FilteredRelation, Min, Q, QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
@@ -25,12 +25,11 @@ class Incidents(ListPage):
     search_fields = ("search_text",)
 
     def records(self) -> QuerySet[Incident]:
-        is_open = Q(duties__state=Duty.State.OPEN)
+        running = FilteredRelation("duties", condition=Q(duties__state=Duty.State.OPEN))
         return (
             Incident.objects.visible_to(self.user)
-            .annotate(
-                open_duties=Count("duties", filter=is_open), next_due=Min("duties__due_at", filter=is_open)
-            )
+            .alias(running=running)
+            .annotate(open_duties=Count("running"), next_due=Min("running__due_at"))
             .order_by(F("next_due").asc(nulls_last=True), F("closed_at").desc(nulls_first=True), "-pk")
         )
 

@@ -41,7 +41,7 @@ class Inbox(ListPage):
 
     def asked(self) -> QuerySet[Question]:
         waiting = Question.objects.filter(closed_at=None, chase_at__gt=timezone.now())
-        return waiting.select_related("notice__provider").order_by("chase_at")
+        return waiting.prefetch_related("notice__provider").order_by("chase_at")
 
     def backlog_count(self) -> int:
         return Notice.objects.touching_backlog().count()

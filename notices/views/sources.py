@@ -1,4 +1,5 @@
 import copy
+from collections import Counter
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +16,7 @@ from core.access import Permission, may
 from core.errors import Refused
 from core.forms import Form
 from core.listing import ListPage
+from core.remembering import until_changed
 from core.views.base import ActionPage, Button, Guarded, Page
 from core.views.history import History
 from notices.actions import sources
@@ -52,10 +54,15 @@ class Sources(ListPage):
         return listed.defer("watch__memory").order_by("-watch__failures", "search_text")
 
     def unwatched(self) -> list[tuple[Provider, int]]:
-        """Each with the number of its known sources."""
-        providers = list(catalogue.unwatched_providers())
-        offered = [offer.provider for offer in catalogue.offers(providers)]
-        return [(provider, offered.count(provider)) for provider in providers]
+        return _unwatched()
+
+
+@until_changed()
+def _unwatched() -> list[tuple[Provider, int]]:
+    """Each with the number of its known sources, and those with most first."""
+    providers = list(catalogue.unwatched_providers())
+    offered = Counter(offer.provider for offer in catalogue.offers(providers))
+    return sorted(((provider, offered[provider]) for provider in providers), key=lambda one: -one[1])
 
 
 class ProviderSources(OnProvider, Page):

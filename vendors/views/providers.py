@@ -3,7 +3,7 @@ from functools import cached_property
 from typing import Any, ClassVar, cast, get_args
 
 from django.contrib import messages
-from django.db.models import Count, Model, Q, QuerySet
+from django.db.models import Count, Model, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -17,7 +17,7 @@ from core.listing import ListPage
 from core.views.base import ActionPage, Guarded, Page, download
 from core.views.history import History
 from vendors.actions import certificates, merging, parts, providers
-from vendors.directory import known_providers, providers_by_key
+from vendors.directory import lookalikes_of, providers_by_key
 from vendors.forms import providers as forms
 from vendors.matching.providers import provider_key
 from vendors.models import (
@@ -46,18 +46,15 @@ class Providers(ListPage):
     search_fields = ("search_text",)
 
     def records(self) -> QuerySet[Provider]:
-        return (
-            Provider.objects.current()
-            .annotate(
-                flow_count=Count(
-                    "flows",
-                    filter=Q(flows__periods__isnull=False, flows__periods__superseded_at=None),
-                    distinct=True,
-                ),
-                link_count=Count("subprocessor_links", distinct=True),
-            )
-            .order_by("-flow_count", "key")
-        )
+        believed = Q(flows__periods__isnull=False, flows__periods__superseded_at=None)
+        each = Provider.objects.filter(pk=OuterRef("pk")).order_by().values("pk")
+        # Counted apart, since one join would pair every flow with every link.
+        counts = {
+            "flow_count": Count("flows", filter=believed, distinct=True),
+            "link_count": Count("subprocessor_links"),
+        }
+        columns = {name: each.annotate(count=count).values("count") for name, count in counts.items()}
+        return Provider.objects.current().annotate(**columns).order_by("-flow_count", "key")
 
 
 class ProviderPage(OnProvider, Page):
@@ -65,11 +62,10 @@ class ProviderPage(OnProvider, Page):
     template_name = "vendors/provider.html"
 
     def context(self) -> dict[str, Any]:
-        known = known_providers()
         return {
             "provider": self.provider,
             "certificates": self.provider.certificates.select_related("attachment"),
-            "lookalikes": [other for other in known.values() if other.resembles(known[self.provider.pk])][:5],
+            "lookalikes": lookalikes_of(self.provider.pk)[:5],
         }
 
 
