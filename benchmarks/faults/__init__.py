@@ -1,0 +1,1 @@
+"""Faults done to real installations, and what must still be true afterwards."""

@@ -1,0 +1,53 @@
+"""Run the fault trials: `.venv/bin/python -m benchmarks.faults [--seed N] [--short] [TRIAL…]`.
+
+Each starts the servers that it needs, and ignores DATABASE_URL and CELERY_BROKER_URL. It needs Linux.
+"""
+
+import argparse
+import signal
+import sys
+
+from benchmarks.faults import editing, interruptions, limits, load, storm
+from benchmarks.faults.site import DATABASES, new_site
+from benchmarks.faults.trial import Stuck, Trial
+
+TRIALS = {
+    "storm": storm.run,
+    "load": load.run,
+    "editing": editing.run,
+    "interruptions": interruptions.run,
+    "limits": limits.run,
+}
+
+
+def passes(name: str, database: str, trial: Trial) -> bool:
+    sys.stdout.write(f"{name}, on {DATABASES[database]}, with seed {trial.seed}\n")
+    sys.stdout.flush()
+    try:
+        with new_site(database, small_disk=name == "interruptions") as site:
+            TRIALS[name](site, trial)
+    except Stuck as stuck:
+        trial.require(False, str(stuck))
+    return not trial.failures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.faults", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="TRIAL", help=", ".join(TRIALS))
+    parser.add_argument("--seed", type=int, default=1, help="it fixes the choices, but not the timing")
+    parser.add_argument("--short", action="store_true", help="a small form, which does not judge speed")
+    parser.add_argument("--database", choices=DATABASES, default="sqlite", help="postgresql brings Redis")
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(TRIALS):
+        parser.error(f"There is no trial called {', '.join(sorted(unknown))}.")
+    # So that the servers are stopped, and the folders removed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    failed = [
+        name
+        for name in options.names or TRIALS
+        if not passes(name, options.database, Trial(options.seed, options.short))
+    ]
+    sys.exit(f"Failed: {', '.join(failed)}." if failed else 0)
+
+
+main()

@@ -1,0 +1,122 @@
+"""What the trials do inside an installation: set it up, and look at what it has stored."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.contrib.sessions.backends.db import SessionStore
+from django.db import connection
+from django.test import Client
+
+from core import files
+from core.access import SYSTEM, Permission
+from core.actions import people, tokens
+from core.audit.log import acting
+from core.audit.verify import verify
+from core.errors import Refused
+from core.models import AuditEntry, Deadline, Responsibility, User
+from core.reminders import deadlines
+from core.reminders.schedule import HOUR, Schedule
+from incidents.actions.opening import open_incident
+from incidents.models import Note
+from notices.actions.sources import save_source
+from notices.models import Source
+from register.actions.features import save_feature
+from register.models import Feature, FlowPeriod
+from vendors.models import Provider
+
+
+def _leads(count: int) -> list[User]:
+    if not User.objects.exists():
+        people.create_first_administrator(name="Lead 0", email="lead0@example.com", password="a long phrase")
+    for number in range(User.objects.count(), count):
+        values = {"name": f"Lead {number}", "email": f"lead{number}@example.com", "is_privacy_lead": True}
+        people.add_person(values, actor=SYSTEM)
+    return list(User.objects.order_by("pk")[:count])
+
+
+def sign_in(count: int) -> list[dict[str, str]]:
+    """The cookies of that many privacy leads."""
+    cookies = []
+    for person in _leads(count):
+        (client := Client()).force_login(person)
+        session = SessionStore(client.session.session_key)
+        session["signed_in_at"] = int(time.time())
+        session.save()
+        cookies.append({settings.SESSION_COOKIE_NAME: str(session.session_key)})
+    return cookies
+
+
+def add_reminders(count: int, over: float) -> dict[str, tuple[float, str]]:
+    """They fall due evenly over that many seconds. Returns when, and for whom, by reference."""
+    leads, due = _leads(20), {}
+    with acting(SYSTEM, Permission.CONTRIBUTE):
+        first, earlier = time.time(), Deadline.objects.count()
+        for number in range(earlier, earlier + count):
+            reference, person = f"FAULT-{number:04}", leads[number % len(leads)]
+            starts_at = datetime.fromtimestamp(first + over * (number + 1 - earlier) / count, UTC)
+            deadlines.open_deadline(
+                reference=reference,
+                # Many of one kind would share a mail, and make less work.
+                task=f"Task {number}",
+                link="/",
+                responsibility=Responsibility.DECIDE,
+                person_id=person.pk,
+                starts_at=starts_at,
+                due_at=starts_at + 72 * HOUR,
+                schedule=Schedule((timedelta(0),), 2 * HOUR),
+            )
+            due[reference] = (starts_at.timestamp(), person.email)
+    return due
+
+
+def add_records(*, features: int = 0, incidents: int = 1, urls: Sequence[str] = ()) -> dict[str, Any]:
+    """Something to work on, and twenty people to do it."""
+    cookies, made = sign_in(20), [Feature() for _ in range(features)]
+    for number, feature in enumerate(made):
+        save_feature(feature, {"name": f"Shared {number}", "purpose": "Start"}, actor=SYSTEM)
+    for number, url in enumerate(urls):
+        values = {"name": f"Source {number}", "url": url, "minutes": 1}
+        save_source(Source.of_kind(Source.Kind.STATUS), values, actor=SYSTEM)
+    opened = [open_incident(title=f"Lost laptop {number}", actor=SYSTEM) for number in range(incidents)]
+    return {"cookies": cookies, "features": [one.pk for one in made], "incident": opened[0].pk}
+
+
+def open_doors() -> dict[str, Any]:
+    """Also the ways in for other programs."""
+    (lead,) = _leads(1)
+    webhook = save_source(Source.of_kind(Source.Kind.WEBHOOK), {"name": "Hook"}, actor=lead)
+    webhook.refresh_from_db()
+    token = tokens.make_token(name="Faults", scopes=["usage:write"], days=1, actor=lead)
+    doors = {
+        "webhook": webhook.secrets["token"],
+        "token": token,
+        "provider": Provider.objects.latest("pk").pk,
+    }
+    return add_records() | doors | {"entries": AuditEntry.objects.count()}
+
+
+def stored() -> dict[str, Any]:
+    return {
+        "faults": list(_faults()),
+        "purposes": dict(Feature.objects.values_list("name", "purpose")),
+        "flows": list(FlowPeriod.objects.values_list("flow__feature__name", flat=True)),
+        "notes": list(Note.objects.values_list("text", "file")),
+        "entries": Counter(AuditEntry.objects.values_list("action", flat=True)),
+    }
+
+
+def _faults() -> Iterator[str]:
+    try:
+        verify()
+        for digest in {*files.every_digest(), *Note.objects.exclude(file="").values_list("file", flat=True)}:
+            files.read(digest)
+    except Refused as fault:
+        yield str(fault)
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA integrity_check")
+            yield from (line for (line,) in cursor.fetchall() if line != "ok")

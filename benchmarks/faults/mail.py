@@ -1,0 +1,59 @@
+"""A mail server that keeps what it accepts, and can be taken away."""
+
+import email
+import email.policy
+import socket
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import Envelope
+
+
+class Mail(NamedTuple):
+    arrived_at: float
+    dated: float
+    """By the sender's clock."""
+    to: str
+    text: str
+
+
+class MailServer:
+    def __init__(self) -> None:
+        self.accepted: list[Mail] = []
+        self.interruptions: list[Callable[[], bool]] = []
+        """Each runs once, while a sender awaits the answer to a mail, and says whether to accept it."""
+        self._controller: Controller | None = None
+        # Bound but not listening, so that no other program gets the port while the server is away.
+        self._holder = socket.socket()
+        self._holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self._holder.bind(("127.0.0.1", 0))
+        self.port: int = self._holder.getsockname()[1]
+
+    def __enter__(self) -> "MailServer":
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+        self._holder.close()
+
+    def start(self) -> None:
+        self._controller = Controller(
+            self, "127.0.0.1", self.port, ready_timeout=60, server_hostname="faults"
+        )
+        self._controller.start()
+
+    def stop(self) -> None:
+        if self._controller:
+            self._controller.stop()
+            self._controller = None
+
+    async def handle_DATA(self, server: object, session: object, envelope: Envelope) -> str:  # noqa: N802
+        if self.interruptions and not self.interruptions.pop()():
+            return "451 Not accepted"
+        mail = email.message_from_bytes(envelope.original_content or b"", policy=email.policy.default)
+        dated = mail["Date"].datetime.timestamp()
+        self.accepted.append(Mail(time.time(), dated, envelope.rcpt_tos[0], mail.get_content()))
+        return "250 OK"

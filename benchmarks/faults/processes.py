@@ -1,0 +1,39 @@
+"""What Linux tells of a process, and how to kill one."""
+
+import os
+import signal
+from contextlib import suppress
+from pathlib import Path
+
+
+def children(pid: int) -> list[int]:
+    try:
+        return list(map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
+    except OSError:
+        return []
+
+
+def kill(pid: int) -> bool:
+    try:
+        os.kill(pid, signal.SIGKILL)
+    except ProcessLookupError:
+        return False
+    return True
+
+
+def is_writing_in(folder: Path, pid: int) -> bool:
+    """Whether it holds a file there open, with a name or without, that has something in it."""
+    with suppress(OSError):
+        for link in Path(f"/proc/{pid}/fd").iterdir():
+            if link.readlink().is_relative_to(folder) and link.is_file() and link.stat().st_size:
+                return True
+    return False
+
+
+def processor_seconds(pid: int) -> float:
+    """Its own, and those of its descendants, living or ended."""
+    try:
+        ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]
+    except OSError:
+        return 0
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(map(processor_seconds, children(pid)))
