@@ -1,13 +1,14 @@
 import os
-import tempfile
+import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from core.errors import Refused
 
 MEGABYTE = 1024 * 1024
+_OPEN_FILES = Path("/proc/self/fd")
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -19,15 +20,27 @@ def write_atomically(path: Path, content: bytes) -> None:
 def writing_atomically(path: Path) -> Iterator[BinaryIO]:
     """Leave the whole file, readable by its owner alone, or no change at all."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".part-")
+    part = path.with_name(f".part-{secrets.token_hex(8)}")
+    unnamed = _unnamed_file(path.parent)
     try:
-        with os.fdopen(descriptor, "w+b") as file:
+        with os.fdopen(unnamed or os.open(part, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600), "w+b") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        Path(name).replace(path)
+            if unnamed:
+                # Only with a descriptor does Python ask for the link to be followed.
+                os.link(_OPEN_FILES / str(unnamed), part, src_dir_fd=unnamed)
+        part.replace(path)
     finally:
-        Path(name).unlink(missing_ok=True)
+        part.unlink(missing_ok=True)
+
+
+def _unnamed_file(folder: Path) -> int | None:
+    """It vanishes with a process that is killed. Only Linux has them, and not on every file system."""
+    if hasattr(os, "O_TMPFILE") and _OPEN_FILES.is_dir():
+        with suppress(OSError):
+            return os.open(folder, os.O_RDWR | os.O_TMPFILE, 0o600)
+    return None
 
 
 def require_output(path: Path) -> None:

@@ -163,7 +163,7 @@ class UploadField(forms.FileField):
             return None
         with as_validation_error():
             check_size(upload.size, limit=self.limit)
-        return Upload(one_line(clean(upload.name)), bytes(upload.read()))
+            return Upload(one_line(clean(upload.name)), bytes(upload.read()))
 
 
 class FileContentField(UploadField):

@@ -20,11 +20,20 @@ class StorageFailed(Refused):
     """The input is not at fault, and the same request may work later."""
 
 
+def disk_failed(error: OSError) -> StorageFailed:
+    """A vendor may be the one who reads this, so it names no path."""
+    words = _("The server cannot store the file: %s. Try again, or have an administrator check its disk.")
+    return StorageFailed(words % error.strerror)
+
+
 class AtomicStorage(FileSystemStorage):
     """A crash never leaves part of a file under a name that promises all of it."""
 
     def _save(self, name: str, content: File[bytes]) -> str:
-        write_atomically(Path(self.path(name)), content.read())
+        try:
+            write_atomically(Path(self.path(name)), content.read())
+        except OSError as error:
+            raise disk_failed(error) from error
         return name
 
 
