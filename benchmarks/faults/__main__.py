@@ -20,11 +20,11 @@ TRIALS = {
 }
 
 
-def passes(name: str, database: str, trial: Trial) -> bool:
+def passes(name: str, database: str, trial: Trial, *, may_mount: bool) -> bool:
     sys.stdout.write(f"{name}, on {DATABASES[database]}, with seed {trial.seed}\n")
     sys.stdout.flush()
     try:
-        with new_site(database, small_disk=name == "interruptions") as site:
+        with new_site(database, small_disk=may_mount and name == "interruptions") as site:
             TRIALS[name](site, trial)
     except Stuck as stuck:
         trial.require(False, str(stuck))
@@ -37,6 +37,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1, help="it fixes the choices, but not the timing")
     parser.add_argument("--short", action="store_true", help="a small form, which does not judge speed")
     parser.add_argument("--database", choices=DATABASES, default="sqlite", help="postgresql brings Redis")
+    parser.add_argument("--no-mount", action="store_true", help="let a file-size limit stand for a full disk")
     options = parser.parse_args()
     if unknown := set(options.names) - set(TRIALS):
         parser.error(f"There is no trial called {', '.join(sorted(unknown))}.")
@@ -45,7 +46,9 @@ def main() -> None:
     failed = [
         name
         for name in options.names or TRIALS
-        if not passes(name, options.database, Trial(options.seed, options.short))
+        if not passes(
+            name, options.database, Trial(options.seed, options.short), may_mount=not options.no_mount
+        )
     ]
     sys.exit(f"Failed: {', '.join(failed)}." if failed else 0)
 

@@ -13,7 +13,8 @@ SIZE = "512m"
 @contextmanager
 def made_small(folder: Path) -> Iterator[None]:
     """The folder stays an ordinary one where mounting is not allowed."""
-    subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={SIZE}", "tmpfs", folder], capture_output=True)
+    if shutil.which("mount"):
+        subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={SIZE}", "tmpfs", folder], capture_output=True)
     try:
         yield
     finally:

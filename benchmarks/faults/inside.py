@@ -11,7 +11,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.db import connection
 from django.test import Client
 
-from core import files
+from core import files, vault
 from core.access import SYSTEM, Permission
 from core.actions import people, tokens
 from core.audit.log import acting
@@ -92,7 +92,7 @@ def open_doors() -> dict[str, Any]:
     webhook.refresh_from_db()
     token = tokens.make_token(name="Faults", scopes=["usage:write"], days=1, actor=lead)
     doors = {
-        "webhook": webhook.secrets["token"],
+        "webhook": vault.unseal(webhook.sealed_secrets)["token"],
         "token": token,
         "provider": Provider.objects.latest("pk").pk,
     }

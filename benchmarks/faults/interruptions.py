@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,7 @@ class Interruptions:
         """The exit status of each, by the word that its features' names begin with."""
         self.uploads: dict[str, int | None] = {}
         """The answer to each, by its SHA-256."""
+        self.last_page = ""
         self.broken: list[str] = []
         self.unexplained: list[str] = []
 
@@ -58,7 +59,9 @@ class Interruptions:
                 # It stops itself when its log cannot be written.
                 self.site.stores.interrupt_database(0)
         else:
-            self.site.limits[resource.RLIMIT_FSIZE] = but_for
+            self.site.limits[resource.RLIMIT_FSIZE] = min(but_for, FILE_SIZE - 1)
+            # Python would keep a compiled module that the limit had cut short.
+            self.site.environment["PYTHONDONTWRITEBYTECODE"] = "1"
             yield
             self.site.limits.clear()
 
@@ -116,12 +119,11 @@ class Interruptions:
             hashlib.sha256(content).hexdigest(),
             f"/incidents/{self.records['incident']}/notes/add/",
         )
-        try:
-            status: int | None = visitor.submit(path, file=content, text=digest).status_code
-        except OSError:
-            status = None
-        self.uploads[digest] = status
-        return status
+        self.uploads[digest], self.last_page = None, ""
+        with suppress(OSError):
+            answer = visitor.submit(path, file=content, text=digest)
+            self.uploads[digest], self.last_page = answer.status_code, answer.text
+        return self.uploads[digest]
 
     def kill_an_upload(self, folder: Path) -> bool:
         with ThreadPoolExecutor() as pool:
@@ -138,7 +140,7 @@ class Interruptions:
         room = self.random.randrange(FILE_SIZE // 2, 2 * FILE_SIZE)
         with self.full_disk(but_for=room), self.site.serving_pages():
             status = self.upload(self.random.randbytes(FILE_SIZE))
-        if status not in (200, SAVED):
+        if status != SAVED and "cannot store the file" not in self.last_page:
             self.unexplained.append(f"an upload, answered with {status}")
         return status != SAVED
 
