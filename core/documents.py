@@ -1,7 +1,9 @@
 """Get the words out of a document: PDF, DOCX, HTML, Markdown or text."""
 
 import io
+import lzma
 import re
+import struct
 import zipfile
 import zlib
 from html.parser import HTMLParser
@@ -16,11 +18,17 @@ UNPACKED_LIMIT = 50 * MEGABYTE
 ZIP = b"PK\x03\x04"
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 OLDER_OFFICE_FORMATS = (COMPOUND_FILE, b"{\\rtf")
+ZIP_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error),
+    *(EOFError, OSError, RuntimeError, ValueError),
+)
+"""What zipfile and its decompressors raise for damaged bytes."""
 
 _HTML = re.compile(
     r"<!doctype html|<(html|body|head)[\s>]|\A\s*<(div|p|h[1-6]|article|main|table|section)[\s>]", re.I
 )
 _CHARSET = re.compile(rb"<meta[^>]{0,200}charset=[\"']?([\w-]+)", re.I)
+_ENDLESS_REFERENCE = re.compile(r"&#[0-9]{100,};?")
 _WORD_MARKS = {"p": "\n\n", "br": "\n", "cr": "\n", "tab": " ", "noBreakHyphen": "-"}
 
 
@@ -91,12 +99,28 @@ def _from_docx(content: bytes) -> str:
         if len(xml) <= UNPACKED_LIMIT:
             parser.Parse(xml, True)
             return "".join(pieces)
-    except (KeyError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, expat.ExpatError):
+    except (*ZIP_DAMAGE, LookupError, expat.ExpatError):
         raise Refused("The file is damaged, or is not a DOCX document.") from None
     raise Refused(f"Unpacked, the document is larger than the limit of {UNPACKED_LIMIT // MEGABYTE} MB.")
 
 
-class _VisibleText(HTMLParser):
+class PageParser(HTMLParser):
+    """It passes over markup that a browser would, where Python's own raises or takes minutes."""
+
+    def read(self, html: str) -> None:
+        # Each tag that is never closed would be searched to the end of the page.
+        tags, last, rest = _ENDLESS_REFERENCE.sub("\ufffd", html).rpartition(">")
+        self.feed(tags + last + rest.replace("<", "&lt;"))
+        self.close()
+
+    def parse_marked_section(self, i: int, report: bool = True) -> int:
+        try:
+            return super().parse_marked_section(i, report)
+        except AssertionError:
+            return self.parse_bogus_comment(i, report)
+
+
+class _VisibleText(PageParser):
     HIDDEN = {"script", "style", "template", "svg", "nav"}
     BLOCKS = {
         "p",
@@ -140,7 +164,6 @@ class _VisibleText(HTMLParser):
 
 def from_html(html: str) -> str:
     parser = _VisibleText()
-    parser.feed(html)
-    parser.close()
+    parser.read(html)
     lines = (line.strip() for line in "".join(parser.pieces).split("\n"))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines))

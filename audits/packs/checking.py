@@ -2,28 +2,24 @@
 
 import hashlib
 import json
-import lzma
 import re
-import struct
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from audits.packs.signing import CHAIN, CHECKPOINT, PUBLIC_KEY, SEAL_LENGTH, SIGNATURE, SUMS, seal_of
 from core import keys
 from core.audit import chain, checkpoint
 from core.disk import MEGABYTE
+from core.documents import ZIP_DAMAGE
 from core.errors import Refused
 
 LARGEST_READ_AT_ONCE = 64 * MEGABYTE
 _SUM = re.compile(r"([0-9a-f]{64})  (.+)")
 _END_WITHOUT_COMMENT = re.compile(rb"PK\x05\x06.{16}\x00\x00\Z", re.DOTALL)
-# What zipfile and its decompressors raise for damaged bytes.
-_DAMAGE = (BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFError, OSError, RuntimeError, ValueError)
 
 
 class Checked(NamedTuple):
@@ -62,7 +58,7 @@ def fingerprint_in(text: str) -> str:
 def _as_damage(problem: str) -> Iterator[None]:
     try:
         yield
-    except _DAMAGE:
+    except ZIP_DAMAGE:
         raise Refused(f"{problem}.") from None
 
 
@@ -107,7 +103,7 @@ def _check_chain(archive: ZipFile) -> int:
         found = chain.first_break(
             entries(), head_sequence=head.sequence, head_hash=head.hash, vouched=vouched, is_excerpt=True
         )
-    except (KeyError, TypeError, ValueError):
+    except (KeyError, TypeError, ValueError, OverflowError):
         raise Refused(f"{CHAIN} is not an audit chain.") from None
     if found or not head.is_signed:
         problem = found or "Its end is not signed."

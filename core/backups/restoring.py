@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -22,6 +23,7 @@ from core.audit.verify import verify
 from core.backups import passphrase, rows
 from core.backups.writing import FORMAT, MANIFEST, Summary
 from core.disk import write_atomically
+from core.documents import ZIP_DAMAGE
 from core.errors import Refused
 from core.models import KeySet
 
@@ -29,24 +31,31 @@ Manifest = dict[str, Any]
 
 
 def restore(path: Path, *, under: str = "") -> Summary:
-    try:
-        with ZipFile(path) as archive:
-            manifest = _checked(archive)
-            unlocked = passphrase.unlock(manifest["keys"], under) if under and manifest["keys"] else {}
-            settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not installation.is_unused():
-                raise Refused(
-                    "This installation has been used. Restore into an empty one, with a new data folder."
-                )
+    with path.open("rb") as file:
+        with _as_damage(path, *ZIP_DAMAGE):
+            manifest = _checked(archive := ZipFile(file))
+        unlocked = passphrase.unlock(manifest["keys"], under) if under and manifest["keys"] else {}
+        settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not installation.is_unused():
+            raise Refused(
+                "This installation has been used. Restore into an empty one, with a new data folder."
+            )
+        with _as_damage(path, IntegrityError):
             _load(archive, manifest)
-    except (BadZipFile, zlib.error, EOFError, NotImplementedError, IntegrityError) as error:
-        raise Refused(f"{path} is not a whole Breachclock backup ({error}). Nothing was restored.") from None
     warnings = _take_over(unlocked)
     if manifest["keys"] and not under:
         warnings.append(f"The backup holds the keys, but no passphrase was given in {passphrase.VARIABLE}.")
     return Summary(
         sum(table["rows"] for table in manifest["tables"].values()), len(manifest["files"]), warnings
     )
+
+
+@contextmanager
+def _as_damage(path: Path, *kinds: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except kinds as error:
+        raise Refused(f"{path} is not a whole Breachclock backup ({error}). Nothing was restored.") from None
 
 
 def _checked(archive: ZipFile) -> Manifest:
@@ -59,7 +68,10 @@ def _checked(archive: ZipFile) -> Manifest:
         expected = {f"records/{name}.jsonl": table["sha256"] for name, table in manifest["tables"].items()}
         expected |= {f"files/{name}": digest for name, digest in manifest["files"].items()}
         listed = {name: sorted(table["columns"]) for name, table in manifest["tables"].items()}
-        manifest.setdefault("keys", None)
+        if (locked := manifest.setdefault("keys", None)) and not "".join(
+            (locked["salt"], locked["token"])
+        ).isascii():
+            raise ValueError
     except (KeyError, TypeError, ValueError, AttributeError):
         raise BadZipFile("its manifest is missing or damaged") from None
     known = rows.models_after(manifest["migrations"])

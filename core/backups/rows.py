@@ -8,13 +8,16 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import Any
 
-from django.db import connection, models
+from django.core.exceptions import ValidationError
+from django.db import DataError, IntegrityError, connection, models
 from django.db.migrations.loader import MigrationLoader
 
 from core import bulk
+from core.errors import Refused
 
 Migration = tuple[str, str]
 _MADE_AFRESH = ("auth", "contenttypes", "sessions", "core.heartbeat", "core.job")
+_UNFIT = (ValueError, TypeError, OverflowError, RecursionError, ValidationError, DataError, IntegrityError)
 
 
 def models_after(migrations: Iterable[Migration]) -> dict[str, type[models.Model]]:
@@ -34,6 +37,15 @@ def lines_of(model: type[models.Model]) -> Iterator[bytes]:
 
 
 def load(model: type[models.Model], columns: list[str], lines: Iterable[bytes]) -> None:
+    """A checksum does not make a row fit: someone may have edited both."""
+    try:
+        _load(model, columns, lines)
+    except _UNFIT as error:
+        table = model._meta.db_table
+        raise Refused(f"The backup holds a row that does not fit {table}. Nothing was restored.") from error
+
+
+def _load(model: type[models.Model], columns: list[str], lines: Iterable[bytes]) -> None:
     by_column = {field.attname: field for field in model._meta.fields}
     fields = [by_column[column] for column in columns]
     rows = (dict(zip(fields, map(_from_json, fields, json.loads(line)), strict=True)) for line in lines)

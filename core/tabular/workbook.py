@@ -6,15 +6,14 @@ import re
 import subprocess
 import sys
 import zipfile
-import zlib
 from pathlib import Path
 
 from core.disk import MEGABYTE
+from core.documents import ZIP, ZIP_DAMAGE
 from core.errors import Refused
 from core.tabular.sheets import COLUMN_LIMIT, ROWS_ABOVE_HEADINGS, SIZE_LIMIT, Sheet, too_many_rows
 from core.text import clean
 
-ZIP = b"PK\x03\x04"
 SIGNATURES = (ZIP, b"\xd0\xcf\x11\xe0")
 SECONDS_ALLOWED = 60
 PROBLEMS = {
@@ -77,5 +76,5 @@ def _check_archive(content: bytes) -> None:
             # This also finds a member that understates its size.
             if archive.testzip():
                 raise Refused(PROBLEMS["damaged"])
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError):
+    except ZIP_DAMAGE:
         raise Refused(PROBLEMS["damaged"]) from None

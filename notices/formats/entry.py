@@ -9,6 +9,8 @@ from core.text import clean, one_line
 from core.times import EARLIEST_YEAR, LATEST_YEAR
 
 CHARACTER_LIMIT = 1_100_000
+HEADER_LIMIT = 4000
+"""Characters of a mail's header that are read."""
 
 
 class Channel(Enum):

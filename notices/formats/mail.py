@@ -12,7 +12,7 @@ from core.documents import document_text, from_html
 from core.errors import Refused
 from core.text import clean, decode, one_line
 from notices.formats import outlook
-from notices.formats.entry import CHARACTER_LIMIT, Channel, Entry, plausible
+from notices.formats.entry import CHARACTER_LIMIT, HEADER_LIMIT, Channel, Entry, plausible
 from notices.formats.forwards import ADDRESS, Original, find_originals
 
 PART_LIMIT = 100
@@ -35,6 +35,18 @@ class _Contents:
         self.is_incomplete = True
 
 
+class _ShortHeaders(email.policy.EmailPolicy):  # type: ignore[type-arg]
+    """The time to parse a header grows with the square of its length."""
+
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        name, value = super().header_source_parse(sourcelines)
+        return name, value[:HEADER_LIMIT]
+
+
+def _parsed(content: bytes) -> Message:
+    return email.message_from_bytes(content, policy=_ShortHeaders())
+
+
 def is_mail(content: bytes) -> bool:
     head = re.split(rb"\r?\n\r?\n", content[:50_000], maxsplit=1)[0].removeprefix(b"\xef\xbb\xbf").lstrip()
     return bool(re.match(rb"From |[\w-]+:", head) and _MAIL_HEADERS.search(head))
@@ -44,7 +56,7 @@ def read_mail(content: bytes, *, zone: tzinfo, arrived_at: datetime | None = Non
     """However damaged it is, a mail gives an entry. `arrived_at` is the mailbox's own record."""
     content = content.removeprefix(b"\xef\xbb\xbf").lstrip()
     try:
-        message = email.message_from_bytes(content, policy=email.policy.default)
+        message = _parsed(content)
         return read_message(message, zone=zone, arrived_at=arrived_at)
     except Exception:  # The parser raises many kinds on a damaged mail.
         raw = clean(content[:100_000].decode(errors="replace"))
@@ -187,7 +199,7 @@ def _read_leaf(part: Message, contents: _Contents) -> None:
         if outlook.is_message(payload):
             _read_attached_mail(outlook.as_mail(payload), contents)
         elif name.lower().endswith(".eml"):
-            _read_attached_mail(email.message_from_bytes(payload, policy=email.policy.default), contents)
+            _read_attached_mail(_parsed(payload), contents)
         elif kind in ("text/plain", "text/html") and not payload.startswith(b"%PDF"):
             text = _body_text(payload, part.get_content_charset(), is_attachment=bool(name))
             contents.texts.append(from_html(text) if kind == "text/html" else text)

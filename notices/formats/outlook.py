@@ -13,6 +13,7 @@ from core.disk import MEGABYTE
 from core.documents import COMPOUND_FILE, ZIP
 from core.errors import Refused
 from core.text import clean, decode, one_line
+from notices.formats.entry import HEADER_LIMIT
 
 OFFICE_FORMATS = (ZIP, COMPOUND_FILE)
 DEEPEST = 5
@@ -91,7 +92,7 @@ def _mail(stored: _Storage) -> EmailMessage:
     }
     for header, value in headers.items():
         if words := one_line(str(value or "")).removeprefix('""'):
-            mail[header] = words
+            mail[header] = words[:HEADER_LIMIT]
     if (body := stored.text(BODY)).strip() or not (html := stored.binary(HTML)):
         mail.set_content(body if body.strip() else _from_rtf(stored.binary(RTF)))
     else:

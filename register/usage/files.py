@@ -80,7 +80,7 @@ class Reader:
     def _time(self, given: object) -> datetime:
         text = _text(given)
         try:
-            if text.replace(".", "", 1).isdecimal() and float(text) > 1e9:
+            if text.replace(".", "", 1).isdecimal() and 1e9 < float(text) < 1e20:
                 seconds = float(text)
                 while seconds > 1e11:
                     seconds /= 1000

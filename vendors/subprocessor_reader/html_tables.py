@@ -2,8 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from html.parser import HTMLParser
 
+from core.documents import PageParser
 from core.text import clean, one_line
 
 LONGEST_SPAN = 100
@@ -28,7 +28,7 @@ class _Cell:
         return "\n".join(filter(None, map(one_line, clean(text.replace(_CHIP, "")).split("\n"))))
 
 
-class _Parser(HTMLParser):
+class _Parser(PageParser):
     def __init__(self) -> None:
         super().__init__()
         self.tables: list[list[list[_Cell]]] = []
@@ -84,8 +84,7 @@ def read_html(text: str) -> tuple[list[list[list[str]]], list[str]]:
     if not re.search(r"<table\b|role=.?(?:table|grid)", text, re.I):
         return [], []
     parser = _Parser()
-    parser.feed(text)
-    parser.close()
+    parser.read(text)
     tables = [_grid(rows) for rows in parser.tables]
     return [table for table in tables if table], list(filter(None, map(one_line, parser.list_items)))
 

@@ -1,0 +1,82 @@
+"""Files that once crashed a parser or held it up, most of them found by fuzzing."""
+
+import io
+import json
+import struct
+import zipfile
+from datetime import UTC
+
+import pytest
+
+from core.backups import restoring, rows
+from core.documents import document_text, from_html
+from core.errors import Refused
+from core.models import Deadline
+from core.tabular.workbook import read_workbook
+from notices.formats.entry import HEADER_LIMIT
+from notices.formats.mail import read_mail
+from register.usage.files import Reader
+from tests.mutations import unzipped, zipped
+from tests.specimens import BACKUP, NOW
+from vendors.subprocessor_reader import read_subprocessors
+
+
+@pytest.mark.parametrize("markup", ["<![x[ a ]]>", "<![ ]>", f"&#{'9' * 5000};"], ids=["x", "blank", "long"])
+def test_odd_markup_costs_none_of_the_words_around_it(markup):
+    text = from_html(f"<p>Prompts {markup} leaked</p>")
+    assert (text.split()[0], text.split()[-1]) == ("Prompts", "leaked")
+    page = f"<html>{markup}<table><tr><th>Subprocessor</th></tr><tr><td>Quill</td></tr></table>"
+    assert [one.name for one in read_subprocessors(page.encode(), provider_names=[]).entries] == ["Quill"]
+
+
+def test_tags_that_never_close_are_text():
+    assert from_html("<p>Leaked " + "<a " * 100_000).split() == ["Leaked", *["<a"] * 100_000]
+
+
+def test_only_the_start_of_an_endless_mail_header_is_parsed():
+    kind = 'text/plain; charset="utf-8"' + 'f-8"' * 100 * HEADER_LIMIT
+    entry = read_mail(f"Subject: Leak\nContent-Type: {kind}\n\nPrompts leaked.".encode(), zone=UTC)
+    assert (entry.text, entry.is_incomplete) == ("Subject: Leak\n\nPrompts leaked.", False)
+
+
+def test_a_calls_time_of_endless_digits_is_refused():
+    with pytest.raises(Refused, match="is not a time"):
+        Reader().read(b"time,model\n" + b"9" * 400 + b",wren", now=NOW)
+
+
+def test_a_docx_in_an_unknown_encoding_is_refused():
+    with pytest.raises(Refused, match="damaged"):
+        document_text(zipped({"word/document.xml": b'<?xml version="1.0" encoding="UTF-99"?><a/>'}))
+
+
+@pytest.mark.parametrize("method", [12, 14], ids=["bzip2", "lzma"])
+def test_an_archive_that_names_the_wrong_compression_is_refused(tmp_path, method):
+    def mislabelled(name):
+        with zipfile.ZipFile(output := io.BytesIO(), "w") as archive:
+            archive.writestr(name, b"\0\0\5\0" + b"\xff" * 50)
+        content = bytearray(output.getvalue())
+        struct.pack_into("<H", content, content.index(b"PK\1\2") + 10, method)
+        return bytes(content)
+
+    with pytest.raises(Refused, match="damaged"):
+        document_text(mislabelled("word/document.xml"))
+    with pytest.raises(Refused, match="damaged"):
+        read_workbook(mislabelled("xl/workbook.xml"), row_limit=10)
+    (tmp_path / "backup.zip").write_bytes(mislabelled("manifest.json"))
+    with pytest.raises(Refused, match="not a whole"):
+        restoring.restore(tmp_path / "backup.zip")
+
+
+@pytest.mark.parametrize("keys", [{"salt": 1, "token": "a"}, {"salt": "a"}, {"salt": "a", "token": "é"}, "a"])
+def test_a_backup_with_damaged_keys_is_refused(db, tmp_path, keys):
+    members = unzipped(BACKUP.read_bytes())
+    manifest = json.dumps(json.loads(members["manifest.json"]) | {"keys": keys})
+    (tmp_path / "backup.zip").write_bytes(zipped(members | {"manifest.json": manifest}))
+    with pytest.raises(Refused, match="manifest is missing or damaged"):
+        restoring.restore(tmp_path / "backup.zip", under="a long pass phrase")
+
+
+@pytest.mark.parametrize("line", [b"[1,", b"[1]", b'[1, "never"]', b"[1, null]"])
+def test_a_backups_row_that_does_not_fit_names_its_table(db, line):
+    with pytest.raises(Refused, match="does not fit core_deadline"):
+        rows.load(Deadline, ["id", "due_at"], [line])
