@@ -30,7 +30,7 @@ class UnnamedFileHandler(FileUploadHandler):
                 self.file.close()
             self.file = _Lost(error)
 
-    def file_complete(self, file_size: int) -> "UploadedFile[bytes]":
+    def file_complete(self, file_size: int) -> UploadedFile:
         self.file.seek(0)
         return UploadedFile(self.file, self.file_name, self.content_type, file_size, self.charset)
 

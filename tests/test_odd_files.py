@@ -12,7 +12,9 @@ from core.backups import restoring, rows
 from core.documents import document_text, from_html
 from core.errors import Refused
 from core.models import Deadline
+from core.tabular.delimited import read_delimited
 from core.tabular.workbook import read_workbook
+from notices.formats import read_entries, status_pages, syndication
 from notices.formats.entry import HEADER_LIMIT
 from notices.formats.mail import read_mail
 from register.usage.files import Reader
@@ -37,6 +39,31 @@ def test_only_the_start_of_an_endless_mail_header_is_parsed():
     kind = 'text/plain; charset="utf-8"' + 'f-8"' * 100 * HEADER_LIMIT
     entry = read_mail(f"Subject: Leak\nContent-Type: {kind}\n\nPrompts leaked.".encode(), zone=UTC)
     assert (entry.text, entry.is_incomplete) == ("Subject: Leak\n\nPrompts leaked.", False)
+
+
+@pytest.mark.parametrize(
+    "feed",
+    [
+        "<rss><channel>" + "<item><title>Leak</title></item>" * 1001 + "</channel></rss>",
+        json.dumps({"page": {"id": "p"}, "incidents": [{"name": "Leak"}] * 1001}),
+    ],
+    ids=["rss", "json"],
+)
+def test_a_feed_of_too_many_entries_is_refused_before_any_is_read(monkeypatch, feed):
+    for module in (syndication, status_pages):
+        monkeypatch.delattr(module, "compose")
+    with pytest.raises(Refused, match="1,000 entries"):
+        read_entries(feed.encode())
+
+
+def test_entries_that_a_feed_only_quotes_are_not_counted():
+    item = f"<item><title>Leak</title><description><![CDATA[{'<item>a' * 1001}]]></description></item>"
+    assert len(read_entries(f"<rss><channel>{item}</channel></rss>".encode())) == 1
+
+
+def test_a_row_of_millions_of_cells_is_refused_before_it_is_split():
+    with pytest.raises(Refused, match="300 columns"):
+        read_delimited("Feature" + ",a" * 10**6, known_headings=len, row_limit=10)
 
 
 def test_a_calls_time_of_endless_digits_is_refused():

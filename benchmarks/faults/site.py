@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from http.client import HTTPConnection
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from benchmarks.faults.disk import made_small
 from benchmarks.faults.processes import children
@@ -34,13 +34,14 @@ class Site:
         self.environment |= self.stores.environment
         self.environment |= {"BREACHCLOCK_DATA_DIR": str(self.data), "TMPDIR": str(self.disk / "tmp")}
 
-    def start(self, *arguments: object, **streams: Any) -> subprocess.Popen[str]:
+    def start(self, *arguments: object, log: IO[str] | int = subprocess.PIPE) -> subprocess.Popen[str]:
         process = subprocess.Popen(
             [*MANAGE, *map(str, arguments)],
             cwd=self.folder,
             env=self.environment,
             text=True,
-            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams,
+            stdout=log,
+            stderr=log,
         )
         for kind, limit in self.limits.items():
             resource.prlimit(process.pid, kind, (limit, resource.RLIM_INFINITY))
@@ -84,7 +85,7 @@ class Site:
     @contextmanager
     def _launched(self, *flags: str) -> Iterator[None]:
         with (self.folder / "serve.log").open("w") as log:
-            self.launcher = self.start("serve", *flags, stdout=log, stderr=log)
+            self.launcher = self.start("serve", *flags, log=log)
         try:
             yield
         finally:

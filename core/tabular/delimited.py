@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from core.errors import Refused
-from core.tabular.sheets import ROWS_ABOVE_HEADINGS, Sheet, too_many_rows
+from core.tabular.sheets import COLUMN_LIMIT, ROWS_ABOVE_HEADINGS, Sheet, too_many_rows
 
 SEPARATORS = ",;\t|"
+# More than a spreadsheet's empty columns, or the longest quoted cell, can account for.
+MOST_SEPARATORS = 200_000
 # Excel's hint at the separator, and the fence around a table that was copied from Markdown.
 _OPENING = re.compile(r'\A\s*(?:"?sep=."?|```\w*)[ \t]*$', re.M)
 _CLOSING = "\n```"
@@ -39,10 +41,18 @@ def _likelihood(start: str, separator: str, known_headings: Callable[[list[str]]
     return max(map(known_headings, rows), default=0), sum(len(row) > 1 for row in rows)
 
 
+def _lines(text: str, separator: str) -> Iterator[str]:
+    """One that is far too wide is refused before it is split, which would take ten times its size."""
+    for match in re.finditer(".*\n", text):
+        if text.count(separator, *match.span()) > MOST_SEPARATORS:
+            raise Refused(f"A row has more than the limit of {COLUMN_LIMIT} columns.")
+        yield match[0]
+
+
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     # The added cell comes out as a row of its own unless a quotation mark was left open.
     end = "\x00"
-    lines = (match[0] for match in re.finditer(".*\n", f"{text}\n{end}\n"))
+    lines = _lines(f"{text}\n{end}\n", separator)
     number = 0
     try:
         for number, cells in enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True), 1):

@@ -1,6 +1,7 @@
 """Get the notices out of a file: one document or mail, or each entry of a feed."""
 
 import json
+import math
 import re
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
@@ -45,7 +46,7 @@ def read_entries(content: bytes, *, url: str = "", zone: tzinfo = UTC) -> list[E
         return _checked([mail.read_message(outlook.as_mail(content), zone=zone)])
     if mail.is_mail(content):
         return _checked([mail.read_mail(content, zone=zone)])
-    if (entries := _structured(content)) is not None:
+    if (entries := _structured(content, most=ENTRY_LIMIT)) is not None:
         return _checked(entries)
     entry = pages.article(content, url) if url else mail.read_pasted(document_text(content), zone=zone)
     if not any(character.isalnum() for character in entry.text):
@@ -67,16 +68,18 @@ def read_structured(content: bytes) -> list[Entry] | None:
     )
 
 
-def _structured(content: bytes) -> list[Entry] | None:
+def _structured(content: bytes, *, most: float = math.inf) -> list[Entry] | None:
+    """Entries are counted before they are read, which takes far longer."""
     if is_pdf(content) or content.startswith(outlook.OFFICE_FORMATS):
         return None
     text = decode(content, declared=syndication.declared_encoding(content))
     if syndication.is_feed(text):
+        _check_count(syndication.count_entries(text), most)
         return syndication.read_feed(text)
     if csaf_index.read_index(text):
         raise Refused("This is an index of CSAF advisories, and holds none. Add its address as a source.")
     if _JSON.match(unwrapped := _WRAPPING.sub("", text)):
-        return _from_json(unwrapped)
+        return _from_json(unwrapped, most)
     return None
 
 
@@ -87,19 +90,24 @@ def extension_of(content: bytes) -> str:
     return next(named, "docx" if content.startswith(ZIP) else "txt")
 
 
+def _check_count(entries: int, most: float) -> None:
+    if entries > most:
+        raise Refused(f"The feed has more than the limit of {most:,} entries.")
+
+
 def _checked(entries: list[Entry]) -> list[Entry]:
-    if len(entries) > ENTRY_LIMIT:
-        raise Refused(f"The feed has more than the limit of {ENTRY_LIMIT:,} entries.")
+    _check_count(len(entries), ENTRY_LIMIT)
     if any(len(entry.text) > CHARACTER_LIMIT for entry in entries):
         raise Refused(f"The notice is longer than the limit of {CHARACTER_LIMIT:,} characters.")
     return _joined([replace(entry, text=clean(entry.text).strip()) for entry in entries])
 
 
-def _from_json(text: str) -> list[Entry]:
+def _from_json(text: str, most: float) -> list[Entry]:
     try:
         document = Node(json.loads(text, strict=False))
     except (ValueError, RecursionError) as error:
         raise Refused(f"The JSON is damaged, and cannot be read: {error}.") from None
+    _check_count(status_pages.count_incidents(document), most)
     for read in _JSON_READERS:
         if (entries := read(document)) is not None:
             return entries

@@ -14,6 +14,11 @@ _HINT = re.compile(
 )
 
 
+def count_incidents(document: Node) -> int:
+    lists = (document["incidents"], document["result"]["incidents"], document)
+    return sum(len(one.value) for one in lists if isinstance(one.value, list))
+
+
 def statuspage(document: Node) -> list[Entry] | None:
     """Its API and its webhooks, and incident.io, which imitates it."""
     page = document["page"]

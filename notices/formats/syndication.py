@@ -17,6 +17,8 @@ _PROLOGUE = re.compile(
     r"<\?[^>]{0,500}>|<!--.{0,2000}?-->|<!DOCTYPE[^>\[]{0,300}(?:\[.{0,3000}?\])?\s*>", re.S
 )
 _ROOT = re.compile(r"\s*<(?:rss|(?:\w+:)?feed|rdf:RDF)[\s>]")
+# Markup that an entry only quotes is passed over.
+_ENTRY = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|<(item|entry)[\s>/]", re.S)
 _ENCODING = re.compile(rb"<\?xml[^>]{0,60}encoding=[\"']([\w-]+)")
 
 
@@ -27,6 +29,10 @@ def declared_encoding(content: bytes) -> str | None:
 
 def is_feed(text: str) -> bool:
     return bool(_ROOT.match(_PROLOGUE.sub("", text[:8000])))
+
+
+def count_entries(text: str) -> int:
+    return sum(match[1] is not None for match in _ENTRY.finditer(text))
 
 
 def read_feed(text: str) -> list[Entry]:
