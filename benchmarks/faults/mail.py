@@ -10,6 +10,8 @@ from typing import NamedTuple
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import Envelope
 
+WRONG_CLOCK = 3600
+
 
 class Mail(NamedTuple):
     arrived_at: float
@@ -17,6 +19,10 @@ class Mail(NamedTuple):
     """By the sender's clock."""
     to: str
     text: str
+
+    @property
+    def is_misdated(self) -> bool:
+        return abs(self.dated - self.arrived_at) > WRONG_CLOCK
 
 
 class MailServer:

@@ -12,7 +12,6 @@ from benchmarks.faults.trial import Trial, comes_true
 
 Due = Mapping[str, tuple[float, str]]
 """When each reminder falls due, and for whom, by its reference."""
-WRONG_CLOCK = 3600
 # Each process's moved clock is set separately, and may be a little ahead.
 SLACK = 1
 # Longer than a lease, and than the time between sweeps.
@@ -27,7 +26,7 @@ class Receipts:
             for reference in set(re.findall(r"FAULT-\d+", mail.text)):
                 due_at, person = due[reference]
                 # A copy that a wrong clock sent must not have used the reminder up.
-                if mail.arrived_at < due_at - SLACK or abs(mail.dated - mail.arrived_at) > WRONG_CLOCK:
+                if mail.arrived_at < due_at - SLACK or mail.is_misdated:
                     self.mistimed += 1
                 elif mail.to == person:
                     self.delays[reference].append(mail.arrived_at - due_at)

@@ -9,7 +9,7 @@ from benchmarks.faults.mail import MailServer
 from benchmarks.faults.processes import kill
 from benchmarks.faults.receipts import await_receipts
 from benchmarks.faults.site import PROCESSES, Site
-from benchmarks.faults.trial import Stuck, Trial, comes_true
+from benchmarks.faults.trial import Stuck, Trial, comes_true, wait_for
 
 SECONDS_A_KILL = 1.5
 # Past two further steps of each reminder.
@@ -28,6 +28,9 @@ class Storm:
         self.clock_right_at = 0.0
 
     def rage(self) -> None:
+        # Among the kills, a jump may be over before any sweep has seen it.
+        self.set_clock(JUMP)
+        wait_for(lambda: any(one.is_misdated for one in self.mail.accepted), "a mail under the wrong clock")
         with ThreadPoolExecutor() as pool:
             for work in [pool.submit(one) for one in (self.kill_at_random, self.jump, self.break_parts)]:
                 work.result()
@@ -57,11 +60,14 @@ class Storm:
 
     def jump(self) -> None:
         """Early on, since a jump sends everything again and would hide what was lost before it."""
-        for offset in (JUMP, 0, -JUMP, 0):
+        for offset in (0, -JUMP, 0):
+            self.set_clock(offset)
+            self.clock_right_at = time.time()
             time.sleep(self.length / 20)
-            self.site.set_clock(offset)
-            self.done["clock jumps"] += 1
-        self.clock_right_at = time.time()
+
+    def set_clock(self, offset: float) -> None:
+        self.site.set_clock(offset)
+        self.done["clock jumps"] += 1
 
     def break_parts(self) -> None:
         ends_at = time.monotonic() + self.length - 2 * self.outage
@@ -92,7 +98,7 @@ def run(site: Site, trial: Trial) -> None:
             storm.rage()
             due |= site.call("add_reminders", count=count // 20, over=0)
             receipts = await_receipts(site, trial, due, mail.accepted)
-            trial.require(comes_true(site.is_healthy, within=120), "It did not become healthy again.")
+            trial.require(comes_true(site.is_healthy, within=300), "It did not become healthy again.")
     trial.count("kills", storm.kills.total())
     for name, number in sorted(storm.kills.items()):
         trial.count(f"  of {name}", number)

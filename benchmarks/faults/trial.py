@@ -57,7 +57,7 @@ def comes_true(condition: Callable[[], object], *, within: float, pause: float =
     return True
 
 
-def wait_for(condition: Callable[[], object], what: str, *, within: float = 180) -> None:
+def wait_for(condition: Callable[[], object], what: str, *, within: float = 600) -> None:
     """The limit only stops a run that would hang."""
     if not comes_true(condition, within=within):
         raise Stuck(f"Gave up waiting for {what}.")

@@ -35,7 +35,7 @@ class _Contents:
         self.is_incomplete = True
 
 
-class _ShortHeaders(email.policy.EmailPolicy):  # type: ignore[type-arg]
+class _ShortHeaders(email.policy.EmailPolicy):
     """The time to parse a header grows with the square of its length."""
 
     def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
