@@ -31,6 +31,8 @@ class Site:
         """Resource limits for the processes that start from now on."""
         ours = ("BREACHCLOCK_", "DATABASE_URL", "CELERY_BROKER_URL", "EMAIL_URL")
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+        # As in a real installation: otherwise each of the many starts would compile the product again.
+        self.environment.pop("PYTHONDONTWRITEBYTECODE", None)
         self.environment |= self.stores.environment
         self.environment |= {"BREACHCLOCK_DATA_DIR": str(self.data), "TMPDIR": str(self.disk / "tmp")}
 
