@@ -71,7 +71,8 @@ def clean(text: str) -> str:
     """One kind of line ending, and no invisible or control characters."""
     if text.isascii() and (text.isprintable() or not _TO_CLEAN.search(text)):
         return text
-    text = re.sub("\r+\n|[\r\x0b\x0c\x85\u2028\u2029]", "\n", text)
+    # Only from the start of a run, or a long one would be searched again from each of its places.
+    text = re.sub("(?<!\r)\r++\n|[\r\x0b\x0c\x85\u2028\u2029]", "\n", text)
     text = text.encode(errors="replace").decode()
     return unicodedata.normalize("NFC", _CONTROL.sub("", _INVISIBLE.sub("", _COLOUR_CODE.sub("", text))))
 

@@ -14,6 +14,7 @@ from core.errors import Refused
 from core.models import Deadline
 from core.tabular.delimited import read_delimited
 from core.tabular.workbook import read_workbook
+from core.text import clean
 from notices.formats import read_entries, status_pages, syndication
 from notices.formats.entry import HEADER_LIMIT
 from notices.formats.mail import read_mail
@@ -33,6 +34,10 @@ def test_odd_markup_costs_none_of_the_words_around_it(markup):
 
 def test_tags_that_never_close_are_text():
     assert from_html("<p>Leaked " + "<a " * 100_000).split() == ["Leaked", *["<a"] * 100_000]
+
+
+def test_a_million_carriage_returns_are_cleaned_in_one_pass():
+    assert clean("a" + "\r" * 10**6 + "b\r\r\nc") == "a" + "\n" * 10**6 + "b\nc"
 
 
 def test_only_the_start_of_an_endless_mail_header_is_parsed():
