@@ -30,6 +30,8 @@ class MailServer:
         self.accepted: list[Mail] = []
         self.interruptions: list[Callable[[], bool]] = []
         """Each runs once, while a sender awaits the answer to a mail, and says whether to accept it."""
+        self.only_about = ""
+        """Words that a mail must have to be interrupted."""
         self._controller: Controller | None = None
         # Bound but not listening, so that no other program gets the port while the server is away.
         self._holder = socket.socket()
@@ -57,9 +59,9 @@ class MailServer:
             self._controller = None
 
     async def handle_DATA(self, server: object, session: object, envelope: Envelope) -> str:  # noqa: N802
-        if self.interruptions and not self.interruptions.pop()():
-            return "451 Not accepted"
         mail = email.message_from_bytes(envelope.original_content or b"", policy=email.policy.default)
+        if self.interruptions and self.only_about in mail.get_content() and not self.interruptions.pop()():
+            return "451 Not accepted"
         dated = mail["Date"].datetime.timestamp()
         self.accepted.append(Mail(time.time(), dated, envelope.rcpt_tos[0], mail.get_content()))
         return "250 OK"

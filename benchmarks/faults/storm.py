@@ -37,7 +37,10 @@ class Storm:
         self.mail.interruptions.clear()
         # Once more, now that no restart will come to the aid of a process that cannot recover.
         self.break_each_part()
-        # Chance may not have chosen this, and no later jump can make up for a mail that it loses.
+
+    def interrupt_the_mail_about(self, reference: str) -> None:
+        """Chance may not have chosen this, and no copy from a jump can make up for a mail that it loses."""
+        self.mail.only_about = reference
         self.mail.interruptions.append(partial(self.kill_the_sender, accept=False))
 
     def kill_at_random(self) -> None:
@@ -96,6 +99,7 @@ def run(site: Site, trial: Trial) -> None:
         with site.serving():
             due = site.call("add_reminders", count=count - count // 20, over=storm.length)
             storm.rage()
+            storm.interrupt_the_mail_about(f"FAULT-{count - 1:04}")
             due |= site.call("add_reminders", count=count // 20, over=0)
             receipts = await_receipts(site, trial, due, mail.accepted)
             trial.require(comes_true(site.is_healthy, within=300), "It did not become healthy again.")
