@@ -70,6 +70,8 @@ class FormPage(FormView[FormT], Generic[FormT]):
 
     template_name = "core/form_page.html"
     title: StrOrPromise
+    adding_title: StrOrPromise = ""
+    """In place of the title, where the same form also adds a record."""
     intro: StrOrPromise = ""
     warning: StrOrPromise = ""
     submit_label: StrOrPromise = _("Save")

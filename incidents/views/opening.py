@@ -81,7 +81,7 @@ class LinkNotice(OnNotice, ActionPage[forms.LinkNoticeForm]):
     permission = Permission.CONTRIBUTE
     form_class = forms.LinkNoticeForm
     title = _("Add this notice to an incident")
-    intro = _("For another account of an event that already has an incident.")
+    intro = _("For another notice of an event that already has an incident.")
 
     def form_arguments(self) -> dict[str, Any]:
         return {"person": self.user}

@@ -32,7 +32,7 @@ class OnTask(OnIncident):
 
 class EditTask(OnTask, ActionPage[TaskForm]):
     form_class = TaskForm
-    title = _("Task")
+    title, adding_title = _("Edit the task"), _("Add a task")
     done_message = ""
 
     def form_arguments(self) -> dict[str, Any]:

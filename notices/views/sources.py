@@ -228,6 +228,9 @@ class _Confirmation(OnSource, ActionPage[Form]):
     permission = Permission.ORGANISE
     form_class = Form
 
+    def load(self) -> None:
+        self.subject = str(self.source)
+
 
 class RenewAddress(_Confirmation):
     title = _("Replace the secret address")

@@ -122,7 +122,7 @@ class FalseAlarm(OnNotice, ActionPage[forms.FalseAlarmForm]):
 class Group(OnNotice, ActionPage[forms.GroupForm]):
     permission = Permission.CONTRIBUTE
     form_class = forms.GroupForm
-    title = _("Group with another account")
+    title = _("Group with another notice")
     intro = _("Each keeps its own reading. An incident opened from one takes in the others.")
     submit_label = _("Group them")
 

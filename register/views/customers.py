@@ -76,7 +76,7 @@ class CustomerHistory(History):
 class SaveCustomer(OnCustomer, ActionPage[forms.CustomerForm]):
     permission = Permission.CONTRIBUTE
     form_class = forms.CustomerForm
-    title = _("Customer")
+    title, adding_title = _("Edit the customer"), _("Add a customer")
 
     def form_arguments(self) -> dict[str, Any]:
         return {"record": self.customer}

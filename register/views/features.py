@@ -90,7 +90,7 @@ class FeatureHistory(History):
 class SaveFeature(OnFeature, ActionPage[forms.FeatureForm]):
     permission = Permission.CONTRIBUTE
     form_class = forms.FeatureForm
-    title = _("Feature")
+    title, adding_title = _("Edit the feature"), _("Add a feature")
 
     def form_arguments(self) -> dict[str, Any]:
         return {"record": self.feature}

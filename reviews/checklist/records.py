@@ -138,7 +138,7 @@ def subprocessors(dossier: Dossier) -> Iterator[Item]:
     if names := [one.name for one in dossier.subprocessors]:
         yield Item(Status.CLEAR, f"{len(names)} recorded", "; ".join(names[:12]) + " …" * (len(names) > 12))
     else:
-        yield Item(Status.UNKNOWN, "Not recorded", "A breach at one of them would be missed.")
+        yield Item(Status.UNKNOWN, "Not recorded", "A breach at one of its subprocessors would be missed.")
     for link in dossier.unapplied_lists:
         yield Item(Status.UNKNOWN, "A newer list", "It was uploaded, and has not been applied.", link)
     for last_day, link in dossier.objections_due:

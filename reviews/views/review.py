@@ -67,7 +67,7 @@ class Decide(OnReview, ActionPage[forms.DecisionForm]):
     permission = Permission.DECIDE
     form_class = forms.DecisionForm
     template_name = "reviews/decide.html"
-    title = _("Decide")
+    title = _("Decide on the provider")
     submit_label = _("Sign the decision")
     done_message = _("Signed. Its document is kept as it is now.")
 

@@ -128,7 +128,7 @@ class MergeProvider(ActionPage[forms.MergeForm]):
 class SaveProvider(ActionPage[forms.ProviderForm]):
     permission = Permission.CONTRIBUTE
     form_class = forms.ProviderForm
-    title = _("Provider")
+    title, adding_title = _("Edit the provider"), _("Add a provider")
 
     @cached_property
     def provider(self) -> Provider:
@@ -183,7 +183,7 @@ class SavePart(ActionPage[RecordForm]):
 
 class SaveService(SavePart):
     model, form_class, action = Service, forms.ServiceForm, parts.save_service
-    title = _("Service")
+    title, adding_title = _("Edit the service"), _("Add a service")
     intro = _(
         "A notice about one listed service rules out flows to another. Unlisted names rule out nothing."
     )
@@ -191,12 +191,12 @@ class SaveService(SavePart):
 
 class SaveModelAlias(SavePart):
     model, form_class, action = ModelAlias, forms.ModelAliasForm, parts.save_model_alias
-    title = _("Model name")
+    title, adding_title = _("Edit the model name"), _("Add a model name")
 
 
 class SaveLink(SavePart):
     model, form_class, action = SubprocessorLink, forms.LinkForm, parts.save_link
-    title = _("Subprocessor")
+    title, adding_title = _("Edit the subprocessor"), _("Add a subprocessor")
     intro = _("A notice from a subprocessor makes this provider's flows possibly affected.")
 
     def back_url(self) -> str:
@@ -205,5 +205,5 @@ class SaveLink(SavePart):
 
 class SaveCertificate(SavePart):
     model, form_class, action = Certificate, forms.CertificateForm, certificates.save_certificate
-    title = _("Certificate")
+    title, adding_title = _("Edit the certificate"), _("Add a certificate")
     intro = _("When it is renewed, add the new one. Reminders follow the latest of each kind.")
