@@ -120,7 +120,7 @@ def _organisation(draft: "Draft") -> Iterator[Row]:
     yield Row("eea_representative", _("Representative under Art. 27"), entity.representative)
     yield Row("dpo", _("Data protection officer or other contact"), entity.dpo_name, Need.LEGAL)
     details = _lines(entity.dpo_email, entity.dpo_phone) if can_be_reached else ""
-    yield Row("contact_point", _("Their contact details"), details, Need.LEGAL)
+    yield Row("contact_point", _("How to reach the contact point"), details, Need.LEGAL)
     yield Row("reporter", _("Person filing"), reporter and _lines(reporter.name, reporter.email))
     yield Row("declaration", _("Declaration"), reporter and _("The answers are accurate, as far as I know."))
 

@@ -101,7 +101,7 @@ class RenameTemplate(OnTemplate, ActionPage[forms.NameForm]):
 
 class SaveQuestion(OnTemplate, ActionPage[forms.QuestionForm]):
     form_class = forms.QuestionForm
-    title = _("Question")
+    title = _("Write a question")
     intro = _("Every question takes free text and evidence. Typed answers can be checked and compared too.")
 
     def form_arguments(self) -> dict[str, Any]:
