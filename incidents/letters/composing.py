@@ -18,6 +18,7 @@ from incidents.letters.kinds import PLACEHOLDERS, Kind
 from incidents.letters.names import Names
 from incidents.letters.wording import Block, Composed
 from incidents.models import DataSet, Duty, Incident
+from incidents.owing.customers import UNIDENTIFIED
 from incidents.owing.reckoning import Reckoning
 from incidents.rules.facts import place_of_state
 from incidents.suggestions import suggested_facts
@@ -52,11 +53,15 @@ def values_for(duty: Duty) -> dict[str, str]:
         "people": "; ".join(data.people),
         "number_of_people": data.people_count.lower(),
         "numbers": "; ".join(filter(None, [data.people_count, residents])),
-        "recipient": f"{duty.rule.recipient_name} ({duty.rule.law_name})"
-        if duty.rule and duty.rule.recipient_name
-        else duty.recipient_name,
+        "recipient": _recipient_of(duty),
         "features": "",
     }
+
+
+def _recipient_of(duty: Duty) -> str:
+    if duty.rule and duty.rule.recipient_name:
+        return f"{duty.rule.recipient_name} ({duty.rule.law_name})"
+    return "" if duty.key == UNIDENTIFIED else duty.recipient_name
 
 
 def values_by_customer(duty: Duty) -> dict[int | None, dict[str, str]]:

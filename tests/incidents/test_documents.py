@@ -77,6 +77,11 @@ def test_the_letter_to_people_marks_what_is_missing_and_prints_any_script(pango,
         assert expected in text
 
 
+def test_a_letter_to_unidentified_customers_leaves_the_name_to_complete(lead):
+    incident = opening.open_incident(title="A lost laptop", role="processor", actor=lead)
+    assert "The recipient's name" in Letter(duty(incident, "customers"), KINDS["customer"]).gaps
+
+
 def test_an_edited_template_is_used_and_a_value_stays_text(incident, lead, letter):
     mailings.save_template(KINDS["people"], Wording("Sorry", "# News\n{ what_happened }"), actor=lead)
     facts.change_facts(incident, {"description": f"# Not a heading\n{{contact}} {MARKUP}"}, actor=lead)
