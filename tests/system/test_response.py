@@ -89,7 +89,7 @@ def assess(page):
 
 
 def file_with(page, authority, reference):
-    clock_of(page, authority).get_by_role("link").click()
+    clock_of(page, authority).get_by_role("heading").get_by_role("link").click()
     press(page, "Issue a report…")
     press(page, "Issue the report")
     address = page.get_by_role("link", name=re.compile(r"-R\d$")).last.evaluate("link => link.href")
@@ -106,7 +106,7 @@ def file_with(page, authority, reference):
 
 def send_final_reports(page):
     for authority in ("Information Commission", "CNIL"):
-        clock_of(page, f"Follow-up: {authority}").get_by_role("link").click()
+        clock_of(page, f"Follow-up: {authority}").get_by_role("heading").get_by_role("link").click()
         press(page, "Issue a report…")
         page.get_by_label("Kind of report").select_option("Final report")
         press(page, "Issue the report")
