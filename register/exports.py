@@ -16,6 +16,7 @@ from register import wording
 from register.facts import Facts
 from register.loading import Loaded, Viewpoint
 from register.models import ControlCheck, Customer, DataCategory, Feature, FlowPeriod, Proposal
+from register.models.customers import CustomerQuerySet
 from register.spreadsheet import customers as customer_sheet
 from register.spreadsheet.columns import HEADINGS
 from register.spreadsheet.values import write
@@ -83,11 +84,11 @@ def whole_register(viewpoint: Viewpoint) -> Listing:
     return features_table(Feature.objects.all())
 
 
-def customers_table(customers: QuerySet[Customer]) -> Listing:
+def customers_table(customers: CustomerQuerySet) -> Listing:
     extras = sorted({name for fields in customers.values_list("extras", flat=True) for name in fields})
 
     def rows() -> Iterator[list[object]]:
-        for customer in customers.prefetch_related("contacts", "uses__feature", "terms").iterator(BATCH):
+        for customer in customers.in_full().iterator(BATCH):
             for values in _customer_rows(customer):
                 values |= {"name": customer.name, "address": customer.address}
                 cells = (values.get(column.key) for column in customer_sheet.COLUMNS)

@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from django.db.models import Q
+from django.db.models import Prefetch, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -25,7 +25,8 @@ def recheck_decisions(actor: Actor) -> None:
     with acting(actor, Permission.CONTRIBUTE) as log:
         decided: list[NotAffectedDecision | Question] = [
             *NotAffectedDecision.objects.filter(reopened_at=None)
-            .defer("exposure")
+            .select_related("notice")
+            .defer("exposure", "notice__text", "notice__search_text")
             .prefetch_related("notice__readings"),
             *Question.objects.filter(closed_at=None, notice__status=Notice.Status.ASKED).defer("exposure"),
         ]
@@ -38,7 +39,8 @@ def recheck_decisions(actor: Actor) -> None:
             register = load_register()
             for decision in decided:
                 _reopen_if_worse(log, decision, register)
-        if notices := list(undecided.prefetch_related("readings__provider", "overrides")):
+        readings = Prefetch("readings", Reading.objects.select_related("provider"))
+        if notices := list(undecided.prefetch_related(readings, "overrides")):
             outline = register if decided else load_outline()
             for notice in notices:
                 _rank_again(log, notice, outline)

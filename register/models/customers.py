@@ -3,7 +3,7 @@ from datetime import date
 from typing import Self
 
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import F, Prefetch, Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -15,6 +15,13 @@ from register.facts import feature_key
 from register.models.features import Feature
 
 
+class CustomerQuerySet(models.QuerySet["Customer"]):
+    def in_full(self) -> Self:
+        # Joined, because SQLite cannot prefetch a foreign key with a thousand different values.
+        uses = Prefetch("uses", FeatureUse.objects.select_related("feature"))
+        return self.prefetch_related("contacts", uses, "terms")
+
+
 class Customer(Editable):
     """An organisation whose data we process."""
 
@@ -24,6 +31,8 @@ class Customer(Editable):
     is_use_known = models.BooleanField(_("the features listed are all that it uses"), default=False)
     extras = models.JSONField(default=dict)
     search_text = DerivedKey(method="derive_search_text")
+
+    objects = CustomerQuerySet.as_manager()
 
     class Meta:
         ordering = ["key"]

@@ -35,10 +35,10 @@ class Customers(ListPage):
     search_fields = ("search_text",)
 
     def records(self) -> QuerySet[Customer]:
-        return Customer.objects.prefetch_related("contacts", "uses__feature", "terms")
+        return Customer.objects.in_full()
 
     def listing(self, table: Table) -> Listing:
-        return exports.customers_table(table.data.data)
+        return exports.customers_table(table.data.data.prefetch_related(None))
 
 
 class OnCustomer(Guarded):

@@ -135,3 +135,9 @@ def test_the_command_imports_customers(tmp_path, capsys):
         call_command("import_customers", tmp_path / "customers.csv")
         assert expected in capsys.readouterr().out
     assert Customer.objects.get().contacts.count() == 2
+
+
+def test_customers_that_use_over_a_thousand_features_can_be_exported(lead, browser_of):
+    load(*(f"Feature {number},Larkhost" for number in range(1100)), header="Feature,Provider")
+    load_customers(*(f"Acme,Feature {number}" for number in range(1100)), header="Customer,Features")
+    assert b"Feature 1099" in body(browser_of(lead).get(reverse("register:customers"), {"export": "csv"}))
