@@ -16,14 +16,26 @@ from urllib.parse import urlsplit
 
 import psycopg
 
+from benchmarks.processes import family, megabytes
+
 MANAGE = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
+
+
+def clean_environment() -> dict[str, str]:
+    """Without anything that would lead to a real installation."""
+    ours = ("BREACHCLOCK_", "DATABASE_URL", "CELERY_BROKER_URL", "EMAIL_URL")
+    # A real installation does not compile the product again at each start.
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith((*ours, "PYTHONDONTWRITEBYTECODE"))
+    }
 
 
 @contextmanager
 def installation(server: str = "") -> Iterator[dict[str, str]]:
     """The environment of a new one: on SQLite, or in a database of its own on that PostgreSQL server."""
-    ours = ("BREACHCLOCK_", "DATABASE_URL", "CELERY_BROKER_URL", "EMAIL_URL")
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    environment = clean_environment()
     with tempfile.TemporaryDirectory() as folder, _database(server) as database:
         environment |= database | {"BREACHCLOCK_DATA_DIR": f"{folder}/data"}
         subprocess.run([*MANAGE, "migrate"], env=environment, check=True, capture_output=True)
@@ -93,23 +105,11 @@ class Server:
 
     def megabytes(self) -> float:
         """Of all its processes, with memory that they share counted once."""
-        return sum(_kilobytes(pid, "smaps_rollup", "Pss") for pid in _family(self.process.pid)) * 1024 / 1e6
+        return sum(megabytes(pid, "smaps_rollup", "Pss") for pid in family(self.process.pid))
 
     def peak_megabytes(self) -> float:
         """The most that any one of its processes has held."""
-        return max(_kilobytes(pid, "status", "VmHWM") for pid in _family(self.process.pid)) * 1024 / 1e6
-
-
-def _family(pid: int) -> Iterator[int]:
-    yield pid
-    children = subprocess.run(["pgrep", "--parent", str(pid)], capture_output=True, check=False).stdout
-    for child in children.split():
-        yield from _family(int(child))
-
-
-def _kilobytes(pid: int, file: str, name: str) -> int:
-    lines = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/{file}").read_text().splitlines())
-    return int(lines[name].split()[0])
+        return max(megabytes(pid, "status", "VmHWM") for pid in family(self.process.pid))
 
 
 def peak_of(command: list[str], environment: dict[str, str]) -> tuple[float, float]:

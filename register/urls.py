@@ -1,14 +1,14 @@
 from django.urls import path
 
-from register.views import customers, features, files, flows, lists, proposals, usage
+from register.views import customers, features, files, flows, lists, pausing, proposals, usage
 
 app_name = "register"
 urlpatterns = [
     path("usage/", usage.Usage.as_view(), name="usage"),
     path("usage/<int:stream>/propose/", usage.ProposeObserved.as_view(), name="propose_observed"),
     path("usage/ids/", usage.LinkId.as_view(), name="link_id"),
-    path("flows/<int:pk>/pause/", usage.PauseFlow.as_view(), name="pause_flow"),
-    path("flows/<int:pk>/resume/", usage.ResumeFlow.as_view(), name="resume_flow"),
+    path("flows/<int:pk>/pause/", pausing.PauseFlow.as_view(), name="pause_flow"),
+    path("flows/<int:pk>/resume/", pausing.ResumeFlow.as_view(), name="resume_flow"),
     path("", lists.Flows.as_view(), name="flows"),
     path("map/", lists.Map.as_view(), name="map"),
     path("changes/", lists.Changes.as_view(), name="changes"),

@@ -14,11 +14,11 @@ from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 from benchmarks.faults import disk
-from benchmarks.faults.processes import children, is_writing_in, kill
 from benchmarks.faults.site import Site
 from benchmarks.faults.stores import Servers
 from benchmarks.faults.trial import Trial
 from benchmarks.faults.visitor import SAVED, Visitor
+from benchmarks.processes import children, is_writing_in, kill
 from core.disk import MEGABYTE
 
 FILE_SIZE = 8 * MEGABYTE

@@ -6,10 +6,10 @@ import resource
 from typing import Any
 
 from benchmarks.faults.oversized import LIMITS, Limit
-from benchmarks.faults.processes import processor_seconds
 from benchmarks.faults.site import Site
 from benchmarks.faults.trial import Trial
 from benchmarks.faults.visitor import Visitor
+from benchmarks.processes import processor_seconds
 from core.disk import MEGABYTE
 
 MEMORY_CAP = 512 * MEGABYTE

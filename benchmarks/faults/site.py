@@ -1,7 +1,6 @@
 """A throwaway installation, its commands and the processes of its `serve`."""
 
 import json
-import os
 import re
 import resource
 import subprocess
@@ -13,10 +12,10 @@ from pathlib import Path
 from typing import IO, Any
 
 from benchmarks.faults.disk import made_small
-from benchmarks.faults.processes import children
 from benchmarks.faults.stores import Files, Servers, own_servers
 from benchmarks.faults.trial import Stuck, wait_for
-from benchmarks.harness import MANAGE, free_port
+from benchmarks.harness import MANAGE, clean_environment, free_port
+from benchmarks.processes import children
 
 # What tells each process's command line from the others.
 PROCESSES = {"web": "gunicorn", "reminders": "=reminders", "worker": "=general", "beat": "\0beat"}
@@ -29,11 +28,7 @@ class Site:
         self.stores = servers or Files(self.data)
         self.limits: dict[int, int] = {}
         """Resource limits for the processes that start from now on."""
-        ours = ("BREACHCLOCK_", "DATABASE_URL", "CELERY_BROKER_URL", "EMAIL_URL")
-        self.environment = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
-        # As in a real installation: otherwise each of the many starts would compile the product again.
-        self.environment.pop("PYTHONDONTWRITEBYTECODE", None)
-        self.environment |= self.stores.environment
+        self.environment = clean_environment() | self.stores.environment
         self.environment |= {"BREACHCLOCK_DATA_DIR": str(self.data), "TMPDIR": str(self.disk / "tmp")}
 
     def start(self, *arguments: object, log: IO[str] | int = subprocess.PIPE) -> subprocess.Popen[str]:

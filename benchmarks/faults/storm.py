@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from benchmarks.faults.mail import MailServer
-from benchmarks.faults.processes import kill
 from benchmarks.faults.receipts import await_receipts
 from benchmarks.faults.site import PROCESSES, Site
 from benchmarks.faults.trial import Stuck, Trial, comes_true, wait_for
+from benchmarks.processes import kill
 
 SECONDS_A_KILL = 1.5
 # Past two further steps of each reminder.

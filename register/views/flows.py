@@ -22,14 +22,25 @@ def periods_of(flow: Flow) -> QuerySet[FlowPeriod]:
     return FlowPeriod.objects.filter(Q(flow=flow) | Q(flow__merged_into=flow)).in_full().in_order()
 
 
-class FlowPage(Page):
+class OnFlow(Guarded):
+    def load(self) -> None:
+        self.subject = self.flow.in_detail
+
+    @cached_property
+    def flow(self) -> Flow:
+        asked_for = get_object_or_404(Flow, pk=self.kwargs["pk"])
+        return asked_for.merged_into or asked_for
+
+    def back_url(self) -> str:
+        return self.flow.get_absolute_url()
+
+
+class FlowPage(OnFlow, Page):
     permission = Permission.READ
     template_name = "register/flow.html"
 
     def context(self) -> dict[str, Any]:
-        asked_for = get_object_or_404(Flow, pk=self.kwargs["pk"])
-        flow = asked_for.merged_into or asked_for
-        periods = periods_of(flow)
+        flow, periods = self.flow, periods_of(self.flow)
         return {
             "flow": flow,
             "pause": pauses_of(flow).first(),

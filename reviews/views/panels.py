@@ -1,7 +1,6 @@
 """What a review means for a flow, for a provider's notice and for Today. Other apps' pages embed these."""
 
 from collections import Counter
-from functools import cached_property
 from typing import Any
 
 from django.db.models import Q
@@ -11,9 +10,10 @@ from django.utils.translation import gettext_lazy as _
 
 from core.access import Permission
 from core.times import day_of
-from core.views.base import ActionPage, Button, Guarded, Page
+from core.views.base import ActionPage, Button, Page
 from notices.models import Notice
-from register.models import Flow, Proposal
+from register.models import Proposal
+from register.views.flows import OnFlow
 from reviews.actions import deciding
 from reviews.coverage import Coverage, all_uncovered, data_of, planned
 from reviews.forms import ExceptionForm
@@ -24,21 +24,13 @@ TERMS_IN_AN_INCIDENT = ("breach_notice", "retention", "zero_retention", "human_r
 ANSWERS_IN_AN_INCIDENT = ("retention", "isolation", "incidents")
 
 
-class OnFlow(Guarded):
-    def load(self) -> None:
-        self.subject = self.flow.in_detail
-
-    @cached_property
-    def flow(self) -> Flow:
-        asked_for = get_object_or_404(Flow, pk=self.kwargs["pk"])
-        return asked_for.merged_into or asked_for
-
+class OnReviewedFlow(OnFlow):
     def back_url(self) -> str:
         waiting = self.flow.proposals.filter(state=Proposal.State.WAITING).last()
         return (waiting or self.flow).get_absolute_url()
 
 
-class FlowPanel(OnFlow, Page):
+class FlowPanel(OnReviewedFlow, Page):
     permission = Permission.READ
     template_name = "reviews/flow_panel.html"
 
@@ -53,7 +45,7 @@ class FlowPanel(OnFlow, Page):
         }
 
 
-class GrantException(OnFlow, ActionPage[ExceptionForm]):
+class GrantException(OnReviewedFlow, ActionPage[ExceptionForm]):
     permission = Permission.DECIDE
     form_class = ExceptionForm
     title = _("Record an exception")
@@ -67,7 +59,7 @@ class GrantException(OnFlow, ActionPage[ExceptionForm]):
         deciding.grant_exception(self.flow, **form.cleaned_data, actor=self.user)
 
 
-class EndException(OnFlow, Button):
+class EndException(OnReviewedFlow, Button):
     permission = Permission.DECIDE
 
     def perform(self) -> None:

@@ -37,3 +37,12 @@ def processor_seconds(pid: int) -> float:
     except OSError:
         return 0
     return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(map(processor_seconds, children(pid)))
+
+
+def family(pid: int) -> list[int]:
+    return [pid, *(one for child in children(pid) for one in family(child))]
+
+
+def megabytes(pid: int, file: str, name: str) -> float:
+    lines = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/{file}").read_text().splitlines())
+    return int(lines[name].split()[0]) * 1024 / 1e6
