@@ -57,12 +57,14 @@ def measure_pages(*served: tuple[Organisation, Server]) -> None:
         visits = [(served[0], BARE), *((one, path) for one in served)]
         rounds = [[_visit_ms(*one, page) for one, page in visits] for _ in range(ROUNDS)]
         bare, usual, large = map(statistics.median, zip(*rounds, strict=True))
-        afresh = [statistics.median(_visit_afresh_ms(*one, path) for _ in range(3)) for one in served]
+        afresh = [_visit_afresh_ms(*one, path) for one in served]
         missed = ["5 x bare"] * (usual > 5 * bare) + ["1.5 x usual"] * (large > 1.5 * usual)
         verdict = f"MISSED: {', '.join(missed)}" if missed else "met"
         figures = f"{usual:5.0f} {usual / bare:7.1f} {large:8.0f} {large / usual:8.1f}"
         print(f"  {path:36} {figures} {afresh[0]:20.0f} {afresh[1]:5.0f}  {verdict}", flush=True)
     state("The bare page", bare, "ms")
+    for label, (one, server) in zip(("Saving a feature", "10x: saving one"), served, strict=True):
+        state(label, seconds(partial(one.change_something, server), runs=3), "s")
 
 
 def _visit_ms(one: Organisation, server: Server, path: str) -> float:

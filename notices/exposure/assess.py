@@ -1,5 +1,5 @@
 from collections import defaultdict, deque
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, cached_property, partial
@@ -10,7 +10,7 @@ from notices.exposure.result import Exposure, FlowFacts, Line, Verdict
 from notices.scope import Direction, Scope
 from vendors.matching.components import is_same_component
 from vendors.matching.model_names import compare_models
-from vendors.matching.providers import KnownProvider, provider_key
+from vendors.matching.providers import KnownProvider, namesakes_among, provider_key
 from vendors.matching.regions import compare_regions
 
 
@@ -37,6 +37,21 @@ class Register:
         for flow in self.flows:
             grouped[flow.provider_id, flow.service].append(flow)
         return grouped
+
+    @cached_property
+    def links_to(self) -> dict[int, list[Link]]:
+        grouped = defaultdict(list)
+        for link in self.links:
+            grouped[link.subprocessor_id].append(link)
+        return dict(grouped)
+
+    @cached_property
+    def with_links(self) -> set[int]:
+        return {link.provider_id for link in self.links}
+
+    @cached_property
+    def namesakes_of(self) -> Callable[[KnownProvider], frozenset[int]]:
+        return namesakes_among(frozenset(self.providers.values()))
 
     def uses_any(self, provider_ids: Container[int | None]) -> bool:
         return any(provider_id in provider_ids for provider_id, _service in self.by_service)
@@ -87,7 +102,7 @@ def _running(scope: Scope, register: Register) -> dict[int | None, str]:
     }
     reached = {
         user: f"It may pass through a subprocessor: {direct[path[-1]]}"
-        for user, path in _chains(register.links if direct else (), direct).items()
+        for user, path in _chains(register, direct).items()
     }
     return dict([*reached.items(), *direct.items()])
 
@@ -98,23 +113,18 @@ class _Assessor:
         self.window = [day_of(bound) if bound else None for bound in (scope.window_start, scope.window_end)]
         self.provider = register.providers.get(scope.provider_id or 0)
         # Providers that are, or may be, the one that the notice is about.
-        self.namesakes = {
-            other.id
-            for other in register.providers.values()
-            if self.provider and (other.id == self.provider.id or other.resembles(self.provider))
-        }
+        self.namesakes = register.namesakes_of(self.provider) if self.provider else frozenset()
         involved = set(map(provider_key, scope.other_providers))
         self.involved = {
             one.id
             for one in register.providers.values()
             if involved and involved & set(map(provider_key, one.names))
         }
-        self.with_links = {link.provider_id for link in register.links}
         ends = self.namesakes | self.involved
-        self.chains = _chains(filter(self._may_carry_data, register.links), ends)
+        self.chains = _chains(register, ends, self._may_carry_data)
         self.routes: dict[tuple[object, ...], list[Check]] = {}
         self.dates = cache(partial(check_dates, start=scope.window_start, end=scope.window_end))
-        self.excluded_chains = _chains(register.links, ends)
+        self.excluded_chains = _chains(register, ends)
         running = _running(scope, register)
         self.running = {pk: reason for pk, reason in running.items() if pk not in self.namesakes}
 
@@ -213,7 +223,7 @@ class _Assessor:
         reason = f"Another provider: {flow.provider}"
         if flow.provider_id in self.excluded_chains:
             reason += f", whose link to {self.provider.name} is for another service or other dates"
-        elif flow.provider_id not in self.with_links:
+        elif flow.provider_id not in self.register.with_links:
             reason += " (subprocessors not recorded)"
         return [Check(Verdict.RULED_OUT, f"{reason}.")]
 
@@ -290,17 +300,16 @@ class _Assessor:
         return _weakest(checks)[0] != Verdict.RULED_OUT
 
 
-def _chains(links: Iterable[Link], ends: Iterable[int]) -> dict[int, tuple[int, ...]]:
+def _chains(
+    register: Register, ends: Iterable[int], is_open: Callable[[Link], bool] = lambda link: True
+) -> dict[int, tuple[int, ...]]:
     """For each provider that reaches one of the ends, its shortest way there. Cycles are harmless."""
-    users = defaultdict(list)
-    for link in links:
-        users[link.subprocessor_id].append(link.provider_id)
     chains: dict[int, tuple[int, ...]] = {}
     waiting: deque[tuple[int, ...]] = deque((end,) for end in sorted(ends))
     while waiting:
         steps = waiting.popleft()
-        for user in users[steps[0]]:
-            if user not in chains and user not in steps:
+        for link in register.links_to.get(steps[0], ()):
+            if (user := link.provider_id) not in chains and user not in steps and is_open(link):
                 chains[user] = (user, *steps)
                 waiting.append(chains[user])
     return chains

@@ -1,9 +1,10 @@
 """A provider's names and services, as far as the catalogue and the register know them."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from core.text import fold, name_key
 from vendors.matching import Match
@@ -82,6 +83,17 @@ class KnownProvider:
         return other.service(self.name) is not None or any(
             f" {fold(name)} " in words or is_near_miss(key, provider_key(name)) for name in other.names
         )
+
+
+@lru_cache(maxsize=1)
+def namesakes_among(providers: frozenset[KnownProvider]) -> Callable[[KnownProvider], frozenset[int]]:
+    """The IDs of a provider and of those that resemble it. Each change to the register asks for many."""
+
+    @cache
+    def namesakes(one: KnownProvider) -> frozenset[int]:
+        return frozenset(other.id for other in providers if other.id == one.id or other.resembles(one))
+
+    return namesakes
 
 
 def is_near_miss(one: str, other: str) -> bool:
