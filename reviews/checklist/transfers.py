@@ -18,7 +18,7 @@ from vendors.topics import shared
 from vendors.topics.terms import MECHANISM
 
 ANYWHERE = "Global"
-_LAW_NAMES = {"eu_gdpr": "EU GDPR", "uk_gdpr": "UK GDPR"}
+_LAW_NAMES = {"eu_gdpr": "EU GDPR", "uk_gdpr": "UK GDPR", "ch_fadp": "Swiss FADP", "none": "other law"}
 _NOWHERE = ("", "none", "no transfer", "no transfers", "n a")
 
 Finding = tuple[Status, str]
@@ -32,12 +32,23 @@ class Place(NamedTuple):
 
 def check(dossier: Dossier) -> Iterator[Item]:
     places = [place for place in _places(dossier) if fold(place.words) not in _NOWHERE]
+    if items := [*_transfers(dossier, places), *_gaps(dossier, places)]:
+        yield from items
+    else:
+        text = "No recorded place is a third country. Remote access from one would still be a transfer."
+        yield Item(Status.CLEAR, "No transfer", text)
+
+
+def _transfers(dossier: Dossier, places: Sequence[Place]) -> Iterator[Item]:
     by_country = defaultdict(list)
     for place in places:
         area = area_of(place.words)
-        for country in [ANYWHERE] * area.is_anywhere + sorted(area.countries - EEA):
+        if area.is_anywhere:
+            by_country[ANYWHERE].append(place)
+        for country in area.countries - EEA:
             by_country[country].append(place)
     for law in dossier.laws:
+        under = f" ({_LAW_NAMES[law]})" if len(dossier.laws) > 1 else ""
         by_finding = defaultdict(list)
         for country, sources in sorted(by_country.items()):
             if (law, country) != ("uk_gdpr", "GB"):
@@ -45,13 +56,7 @@ def check(dossier: Dossier) -> Iterator[Item]:
         for (status, text), countries in sorted(by_finding.items(), key=lambda pair: -pair[0][0].weight):
             names = some_of(["Anywhere" if one == ANYWHERE else place_name(one) for one in countries], 30)
             named_by = some_of(distinct(place.source for one in countries for place in by_country[one]), 4)
-            under = f" ({_LAW_NAMES[law]})" * (len(dossier.laws) > 1)
             yield Item(status, names + under, f"{text} Named by: {named_by.rstrip('.')}.")
-    gaps = list(_gaps(dossier, places))
-    yield from gaps
-    if not gaps and not by_country.keys() - (set() if "eu_gdpr" in dossier.laws else {"GB"}):
-        text = "No recorded place is a third country. Remote access from one would still be a transfer."
-        yield Item(Status.CLEAR, "No transfer", text)
 
 
 def _gaps(dossier: Dossier, places: Sequence[Place]) -> Iterator[Item]:

@@ -2,6 +2,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
+from core.models import LegalEntity
 from reviews import checklist
 from reviews.checklist import dossier as plain
 from vendors.matching.countries import lies_within
@@ -219,3 +220,10 @@ def test_each_past_notice_says_how_long_it_took():
 def test_an_unusually_weak_term_is_pointed_out(stated):
     usual = section("contract", contracts=agreed(breach_notice_hours=72, retention_days=30))
     assert len(section("contract", contracts=agreed(**stated)).items) == len(usual.items) + 1
+
+
+@pytest.mark.parametrize("law", LegalEntity.Law.values)
+def test_transfers_are_judged_under_every_law_that_an_entity_can_have(law):
+    flows = [plain.Sent("Drafts", "India")]
+    assert section("transfers", flows=flows, laws=[law]).status == "problem"
+    assert "India (" in words(section("transfers", flows=flows, laws=LegalEntity.Law.values))
