@@ -17,7 +17,7 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api.fields import refuse_repeats
+from api.serializers import refuse_repeats
 from core import files, pdf
 from core.access import Permission
 from core.actions import downloads

@@ -1,4 +1,4 @@
-"""The OpenAPI description, which is committed as openapi.json."""
+"""The OpenAPI description, which is committed as openapi-v1.json."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from drf_spectacular.plumbing import get_lib_doc_excludes
 from drf_spectacular.types import OpenApiTypes
 
 from api.access import scope_for
-from api.fields import Input, Output
+from api.serializers import Input, Output
 from api.settings import REFUSALS
 from core.access import ROLES_WITH
 from core.models import Role

@@ -2,7 +2,7 @@ from django.urls import path, re_path
 from rest_framework.routers import SimpleRouter
 
 from api import reporting, views
-from api.resources import customers, duties, features, flows, incidents, notices, reviews, vendors
+from api.resources import customers, duties, features, flows, incidents, notices, reports, reviews, vendors
 
 app_name = "api"
 router = SimpleRouter(use_regex_path=False)
@@ -24,7 +24,7 @@ for name, resource in {
     "notices": notices.Notices,
     "incidents": incidents.Incidents,
     "duties": duties.Duties,
-    "reports": duties.Reports,
+    "reports": reports.Reports,
 }.items():
     router.register(name, resource, basename=name)
 

@@ -6,8 +6,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api.base import EditableResource
-from api.fields import BLANK, NULL, OPTIONAL, Id, Output, Versioned
+from api.fields import BLANK, NULL, OPTIONAL, Id
 from api.filters import IdFilter, WordsFilter
+from api.serializers import Output, Versioned
 from register.actions import customers
 from register.forms import customers as forms
 from register.models import Contact, Customer, FeatureUse, NoticeTerm

@@ -2,7 +2,7 @@ from typing import Any
 
 import django_filters
 from django.db.models import QuerySet
-from django.http import Http404, HttpResponseBase
+from django.http import Http404
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -11,18 +11,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api.base import Resource
-from api.fields import BLANK, NULL, OPTIONAL, Id, Input, Moment, Name, Names, Output
+from api.fields import BLANK, NULL, OPTIONAL, Id, Moment, Names
 from api.filters import IdFilter, MomentFilter
 from api.resources.incidents import ClosingInput
-from api.schema import DOCUMENT
+from api.serializers import Input, Output
 from core.access import Permission
-from core.errors import Refused
 from incidents.actions import duties
-from incidents.actions.issuing import issue_report
 from incidents.forms.decisions import ClosingForm
-from incidents.forms.documents import IssueForm
 from incidents.forms.duties import FilingForm, ReportFilingForm
-from incidents.models import Duty, Incident, Report
+from incidents.models import Duty, Incident
 from incidents.reports.draft import Draft
 from incidents.reports.printing import as_json
 
@@ -38,25 +35,9 @@ class DutySerializer(Output):
         model = Duty
         fields = (
             *("id", "incident", "legal_entity", "recipient", "recipient_name", "customer", "state"),
-            *(
-                "provisional",
-                "possible",
-                "follow_up",
-                "starts_at",
-                "due_at",
-                "due_date",
-                "target_at",
-                "limit",
-            ),
-            *(
-                "citation",
-                "reasons",
-                "closing_reason",
-                "filed_at",
-                "filing_method",
-                "filing_reference",
-                "filed_report",
-            ),
+            *("provisional", "possible", "follow_up"),
+            *("starts_at", "due_at", "due_date", "target_at", "limit", "citation", "reasons"),
+            *("closing_reason", "filed_at", "filing_method", "filing_reference", "filed_report"),
         )
 
 
@@ -126,74 +107,3 @@ class Duties(Resource):
         duty, form = self.get_object(), self.checked(ClosingForm, self.given(ClosingInput))
         duties.decide_not_required([duty], **form.cleaned_data, actor=self.user)
         return self.answer(duty)
-
-
-class ReportSerializer(Output):
-    reference = serializers.CharField(source="__str__")
-    issued_by = Name()
-    sha256 = serializers.CharField(source="file", help_text="Of its document.")
-    content = serializers.DictField(source="data", help_text="The JSON that its PDF carries.")
-
-    class Meta:
-        model = Report
-        fields = (
-            *("id", "reference", "incident", "legal_entity", "addressee", "kind"),
-            *("issued_by", "issued_at", "sha256", "content"),
-        )
-
-
-class ReportInput(Input):
-    duty_id = Id()
-    draft_seen = serializers.CharField(source="content_seen", help_text="The draft's fingerprint.")
-    kind = serializers.ChoiceField(
-        Report.Kind.choices, **OPTIONAL, help_text="By default, the one that comes next."
-    )
-    withdrawal_reason = serializers.CharField(**BLANK)
-
-
-class ReportFilters(django_filters.FilterSet):
-    incident_id = IdFilter("incident")
-    kind = django_filters.ChoiceFilter(choices=Report.Kind.choices)
-
-
-class Reports(Resource):
-    """Issued reports to authorities. Issuing one is not filing it."""
-
-    area = "incidents"
-    needs = Permission.DECIDE
-    queryset = Report.objects.none()
-    serializer_class = ReportSerializer
-    filterset_class = ReportFilters
-
-    def get_queryset(self) -> QuerySet[Report]:
-        reports = Report.objects.filter(incident__in=Incident.objects.visible_to(self.user))
-        return reports.select_related("incident", "issued_by").order_by("pk")
-
-    @extend_schema(request=ReportInput, responses={200: ReportSerializer, 201: ReportSerializer})
-    def create(self, request: Request) -> Response:
-        """Issue the draft. If the report that awaits filing says the same, it gives that, with 200."""
-        given = self.given(ReportInput)
-        if not (
-            duty := Duty.objects.filter(pk=given.pop("duty"), recipient=Duty.Recipient.AUTHORITY).first()
-        ):
-            raise Refused(_("There is no such duty to an authority."), field="duty")
-        if given.get("withdrawal_reason") and given.get("kind") != Report.Kind.WITHDRAWAL:
-            raise Refused(_("Only a withdrawal takes one."), field="withdrawal_reason")
-        draft = Draft.of(duty)
-        form, last = self.checked(IssueForm, given, draft=draft), draft.unfiled
-        is_current = form.cleaned_data["content_seen"] == draft.fingerprint
-        if (
-            last
-            and is_current
-            and last.kind == form.cleaned_data["kind"]
-            and not draft.differences_from(last)
-        ):
-            return self.answer(last)
-        return self.answer(issue_report(duty, **form.cleaned_data, actor=self.user), status=201)
-
-    @extend_schema(responses=DOCUMENT)
-    @action(["GET"], detail=True)
-    def document(self, request: Request, pk: int) -> HttpResponseBase:
-        """As it was issued, byte for byte."""
-        report = self.get_object()
-        return self.send_document(report.file, report.media_type, name=str(report), about=report.incident)

@@ -4,8 +4,9 @@ import django_filters
 from rest_framework import serializers
 
 from api.base import EditableResource, Resource
-from api.fields import BLANK, NULL, OPTIONAL, Id, Output, Versioned
+from api.fields import BLANK, NULL, OPTIONAL, Id
 from api.filters import IdFilter, WordsFilter
+from api.serializers import Output, Versioned
 from core.models import LegalEntity
 from register.actions.features import save_feature
 from register.forms.features import FeatureForm

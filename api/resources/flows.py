@@ -11,8 +11,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api.base import Resource
-from api.fields import BLANK, NULL, OPTIONAL, Id, Input, Name, Names, Output, ReasonSerializer
+from api.fields import BLANK, NULL, OPTIONAL, Id, Name, Names
 from api.filters import DayFilter, IdFilter, WordsFilter
+from api.serializers import Input, Output, ReasonSerializer
 from core.access import Permission
 from core.audit.log import acting
 from core.errors import Refused

@@ -11,21 +11,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api.base import Resource
-from api.fields import (
-    BLANK,
-    NULL,
-    OPTIONAL,
-    Bound,
-    Id,
-    Input,
-    Moment,
-    Names,
-    Output,
-    ReasonSerializer,
-    Versioned,
-)
+from api.fields import BLANK, NULL, OPTIONAL, Bound, Id, Moment, Names
 from api.filters import FlagFilter, IdFilter, MomentFilter, WordsFilter
 from api.resources.exposure import ExposureSerializer
+from api.serializers import Input, Output, ReasonSerializer, Versioned
 from core.access import Permission
 from core.errors import Refused
 from core.forms import Form

@@ -10,10 +10,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api.base import Resource
-from api.fields import BLANK, NULL, OPTIONAL, Bound, Input, Moment, Names, Output, ReasonSerializer
+from api.fields import BLANK, NULL, OPTIONAL, Bound, Moment, Names
 from api.filters import FlagFilter, IdFilter, MomentFilter, WordsFilter
 from api.protocol import JsonParser
 from api.resources.exposure import ExposureSerializer
+from api.serializers import Input, Output, ReasonSerializer
 from core.access import Permission
 from core.errors import Refused
 from notices.actions import reading, receiving, triage

@@ -11,9 +11,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api.base import Resource
-from api.fields import BLANK, OPTIONAL, Id, Input, Name, Names, Output
+from api.fields import BLANK, OPTIONAL, Id, Name, Names
 from api.filters import FlagFilter, IdFilter
 from api.schema import DOCUMENT
+from api.serializers import Input, Output
 from core.access import Permission
 from core.errors import Refused
 from reviews.actions.deciding import decide
@@ -57,15 +58,8 @@ class ReviewSerializer(Output):
         model = Decision
         fields = (
             *("id", "provider", "outcome", "services", "regions", "categories", "conditions", "reasons"),
-            *(
-                "expires_on",
-                "decided_by",
-                "decided_at",
-                "reopened_at",
-                "reopened_because",
-                "replaced_by",
-                "sha256",
-            ),
+            *("expires_on", "decided_by", "decided_at"),
+            *("reopened_at", "reopened_because", "replaced_by", "sha256"),
         )
 
 

@@ -9,9 +9,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api.base import EditableResource, Resource
-from api.fields import BLANK, NULL, OPTIONAL, Id, Name, Names, Output, Versioned
+from api.fields import BLANK, NULL, OPTIONAL, Id, Name, Names
 from api.filters import IdFilter, WordsFilter
 from api.resources.reviews import ChecklistSerializer
+from api.serializers import Output, Versioned
 from reviews.review import Review
 from vendors.actions.parts import save_link
 from vendors.actions.providers import save_provider
