@@ -16,6 +16,7 @@ from rest_framework import exceptions, mixins, serializers, viewsets
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.views import APIView
 
 from api.serializers import refuse_repeats
 from core import files, pdf
@@ -30,12 +31,13 @@ from core.views.base import download
 FormT = TypeVar("FormT", bound=Form)
 
 
-class Resource(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet[Any]):
+class Endpoint(APIView):
+    """What the permission check, the error handler and the schema ask of every view."""
+
     area: ClassVar[str]
     """The first half of the scopes that open it."""
     needs = Permission.CONTRIBUTE
     """To write. The action checks again, and may ask for more."""
-    lookup_value_converter = "int"
     _keys: Mapping[str, str] = {}
 
     @property
@@ -45,6 +47,14 @@ class Resource(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Generi
 
     def permission_for(self, method: str) -> Permission:
         return Permission.READ if method in SAFE_METHODS else self.needs
+
+    def key_for(self, name: str) -> str:
+        """The key in the request for what a form or an action calls `name`."""
+        return self._keys.get(name, name)
+
+
+class Resource(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet[Any], Endpoint):
+    lookup_value_converter = "int"
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         with timezone.override(timezone.get_current_timezone()):
@@ -74,9 +84,6 @@ class Resource(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Generi
         serializer.is_valid(raise_exception=True)
         self._keys = {**self._keys, **{str(field.source): key for key, field in serializer.fields.items()}}
         return dict(serializer.validated_data)
-
-    def key_for(self, name: str) -> str:
-        return self._keys.get(name, name)
 
     def checked(self, form_class: type[FormT], values: Mapping[str, Any], **arguments: Any) -> FormT:
         """The page's form, saved with these values in place of what it shows."""

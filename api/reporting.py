@@ -3,7 +3,7 @@
 import hashlib
 import json
 import zlib
-from typing import Any, ClassVar
+from typing import Any
 
 from django.http import HttpResponse, HttpResponseBase, JsonResponse
 from django.utils import timezone
@@ -11,13 +11,11 @@ from django.utils.translation import gettext as _
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import exceptions, serializers
-from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
+from api.base import Endpoint
 from api.fields import OPTIONAL, Moment, Names
-from core.access import Permission
 from core.disk import MEGABYTE
 from core.errors import Refused
 from core.models import Token
@@ -35,19 +33,13 @@ class TooLarge(exceptions.APIException):
     default_detail = "The body is larger than 32 MB, packed or unpacked."
 
 
-class Endpoint(APIView):
-    area: ClassVar[str]
+class Receiver(Endpoint):
+    area = "usage"
 
     @property
     def token(self) -> Token:
         assert isinstance(self.request.auth, Token)
         return self.request.auth
-
-    def permission_for(self, method: str) -> Permission:
-        return Permission.READ if method in SAFE_METHODS else Permission.CONTRIBUTE
-
-    def key_for(self, name: str) -> str:
-        return name
 
     def body(self) -> bytes:
         content: bytes = self.request.stream.read(BODY_LIMIT + 1) if self.request.stream else b""
@@ -133,9 +125,7 @@ class ReceiptSerializer(serializers.Serializer[Any]):
     repeated = serializers.BooleanField()
 
 
-class Usage(Endpoint):
-    area = "usage"
-
+class Usage(Receiver):
     @extend_schema(request=BatchInput, responses=ReceiptSerializer)
     def post(self, request: Request) -> Response:
         """Report calls, as the guard does. The body may be sent with `Content-Encoding: gzip`."""
@@ -144,22 +134,20 @@ class Usage(Endpoint):
         except (ValueError, RecursionError):
             raise Refused(_("The body is not JSON.")) from None
         serializer.is_valid(raise_exception=True)
-        batch, person = serializer.validated_data, self.token.person
+        batch = serializer.validated_data
         # First, so that nothing which is wrong with the calls can keep an alarm back.
         for leak in batch["leaks"]:
-            report_leak(**leak, actor=person)
+            report_leak(**leak, actor=self.user)
         totals = batches.read(batch["calls"])
         stretch = usage.Stretch(**batch["run"]) if "run" in batch else None
         key = f"{self.token.pk}:{batch['id']}"
-        return Response(
-            {"repeated": not usage.report(totals, batch=key, stretch=stretch, token=self.token, actor=person)}
-        )
+        is_new = usage.report(totals, batch=key, stretch=stretch, token=self.token, actor=self.user)
+        return Response({"repeated": not is_new})
 
 
-class Spans(Endpoint):
+class Spans(Receiver):
     """OTLP/HTTP, which has a specification of its own."""
 
-    area = "usage"
     schema = None
 
     def post(self, request: Request) -> HttpResponseBase:
@@ -167,9 +155,7 @@ class Spans(Endpoint):
             raise exceptions.UnsupportedMediaType(request.content_type)
         content = self.body()
         totals, rejected = otlp.read(content, is_json=self._is_json, now=timezone.now())
-        usage.report(
-            totals, batch=hashlib.sha256(content).hexdigest(), token=self.token, actor=self.token.person
-        )
+        usage.report(totals, batch=hashlib.sha256(content).hexdigest(), token=self.token, actor=self.user)
         problem = {
             "rejected_spans": rejected,
             "error_message": "Their start time is missing or in the future.",
@@ -177,6 +163,7 @@ class Spans(Endpoint):
         if self._is_json:
             partial = {"rejectedSpans": str(rejected), "errorMessage": problem["error_message"]}
             return JsonResponse({"partialSuccess": partial} if rejected else {})
+        # Slow to import, and seldom needed.
         from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
 
         answer = ExportTraceServiceResponse(partial_success=problem if rejected else None)  # type: ignore[arg-type]

@@ -40,6 +40,7 @@ class Schema(openapi.AutoSchema):
 def internal_classes() -> list[type]:
     """Their docstrings are for whoever works on the API, not for its users."""
     # Not above: the REST framework imports this module while it defines its views.
-    from api.base import EditableResource, Resource
+    from api.base import EditableResource, Endpoint, Resource
 
-    return [*get_lib_doc_excludes(), Input, Output, Resource, EditableResource]  # type: ignore[no-untyped-call]
+    ours = (Input, Output, Endpoint, Resource, EditableResource)
+    return [*get_lib_doc_excludes(), *ours]  # type: ignore[no-untyped-call]
