@@ -19,7 +19,7 @@ from incidents.actions.common import (
     require_reason,
     working_on,
 )
-from incidents.actions.reconciling import Widening, reconcile
+from incidents.actions.reconciling import Widening, newly_doubted_in, reconcile
 from incidents.actions.states import follow_growth, restore_dismissed, unsettle
 from incidents.growth import Growth
 from incidents.models import Amendment, DataSet, Decision, Duty, Incident
@@ -52,7 +52,7 @@ def correct(
     permission = Permission.DECIDE if scope or is_rewording else Permission.CONTRIBUTE
     with working_on(data_set.incident, actor, permission) as log:
         data_set.refresh_from_db()
-        was_doubted = set(data_set.duties.exclude(doubt="").values_list("pk", flat=True))
+        is_newly_doubted = newly_doubted_in(data_set)
         growth, assessment = Growth.of(data_set, values, is_rewording=is_rewording), data_set.assessment
         log.change(
             CORRECTED,
@@ -68,7 +68,7 @@ def correct(
             log,
             data_set.incident,
             widening=Widening(scope, [data_set], repeats_closed=False) if scope else None,
-            closes=lambda duty: may_close and duty.data_set_id == data_set.pk and duty.pk not in was_doubted,
+            closes=lambda duty: may_close and is_newly_doubted(duty),
         )
 
 

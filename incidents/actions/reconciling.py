@@ -85,6 +85,12 @@ def reconcile(
     return lapsed
 
 
+def newly_doubted_in(data_set: DataSet) -> Callable[[Duty], bool]:
+    """Ask before the change. A privacy lead's act settles the doubts that it causes, and no older ones."""
+    was_doubted = set(data_set.duties.exclude(doubt="").values_list("pk", flat=True))
+    return lambda duty: duty.data_set_id == data_set.pk and duty.pk not in was_doubted
+
+
 def lapse(log: Log, incident: Incident, duties: Sequence[Duty]) -> None:
     """Unlike one that is closed with a reason, it comes back if the facts do."""
     if duties:

@@ -8,7 +8,7 @@ from core.audit.log import Event
 from core.errors import Refused
 from core.models import User
 from incidents.actions.common import record_decision, require_same_scope, working_on
-from incidents.actions.reconciling import reconcile
+from incidents.actions.reconciling import newly_doubted_in, reconcile
 from incidents.actions.states import raise_follow_ups, told_of
 from incidents.models import Assessment, DataSet, Decision, Duty
 from incidents.risk import enisa
@@ -57,7 +57,7 @@ def record_assessment(
     )
     with working_on(incident, actor, Permission.DECIDE) as log:
         require_same_scope(incident, scope_seen)
-        was_doubted = set(data_set.duties.exclude(doubt="").values_list("pk", flat=True))
+        is_newly_doubted = newly_doubted_in(data_set)
         if outcome == Risk.HIGH and not data_set.assessments.filter(outcome=Risk.HIGH).exists():
             told = told_of(data_set.duties.filter(recipient=Duty.Recipient.AUTHORITY))
             raise_follow_ups(log, told, _("The risk has since been found to be high."))
@@ -65,6 +65,4 @@ def record_assessment(
         log.change(ADOPTED, data_set, {"assessment": assessment})
         about = f"{data_set.legal_entity}: {assessment}"
         record_decision(log, incident, Decision.Kind.ASSESSED, about=about, reason=reasoning)
-        return reconcile(
-            log, incident, closes=lambda duty: duty.data_set_id == data_set.pk and duty.pk not in was_doubted
-        )
+        return reconcile(log, incident, closes=is_newly_doubted)

@@ -7,7 +7,8 @@ from django.db.models import Prefetch, QuerySet
 from django.utils.translation import gettext as _
 
 from incidents.models import DataSet, Decision, Duty, Incident
-from incidents.records.parts import Part, exemption_of, in_words, outcome_of, part_of
+from incidents.phrasing import in_words
+from incidents.records.parts import Part, exemption_of, outcome_of, part_of
 
 
 def registered() -> QuerySet[Incident]:

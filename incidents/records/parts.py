@@ -1,12 +1,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, tzinfo
+from datetime import tzinfo
 
 from django.utils.translation import gettext as _
 
 from core import times
 from core.tabular.writer import CELL_LENGTH_LIMIT, Listing
 from incidents.models import Assessment, Duty
+from incidents.phrasing import in_words
 
 _CELL = CELL_LENGTH_LIMIT - 1000
 
@@ -38,16 +39,6 @@ def part_of(
     found = list(records)
     rows = [[in_words(value, zone) for value in record.values()] for record in found]
     return Part(name, list(found[0]) if found else [_("None")], rows, is_a_table)
-
-
-def in_words(value: object, zone: tzinfo) -> str:
-    if isinstance(value, date):
-        return times.show_in_full(value, zone)
-    if isinstance(value, list):
-        return "; ".join(in_words(item, zone) for item in value)
-    if isinstance(value, tuple):
-        return "\n".join(filter(None, (in_words(item, zone) for item in value)))
-    return "" if value is None else str(value)
 
 
 def outcome_of(duty: Duty, zone: tzinfo) -> str:

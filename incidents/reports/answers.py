@@ -12,6 +12,7 @@ from core.models import LegalEntity
 from core.text import distinct
 from incidents.models import Amendment, Decision, Duty, Incident, Report
 from incidents.owing.facts import categories_named
+from incidents.phrasing import in_words
 from incidents.reports import questions as asked
 from incidents.risk.advice import Risk
 
@@ -48,7 +49,7 @@ class Row(NamedTuple):
 def answers_of(draft: "Draft") -> list[Answer]:
     recorded = (_notice, _organisation, _timing, _nature, _data, _risk, _measures, _telling, _others)
     answers = [
-        Answer(row.key, section, row.label, _in_words(row.value, draft), row.need)
+        Answer(row.key, section, row.label, in_words(row.value, draft.entity.zone), row.need)
         for section, rows in zip(asked.SECTIONS, recorded, strict=True)
         for row in (*rows(draft), *_further(draft, section))
     ]
@@ -57,14 +58,6 @@ def answers_of(draft: "Draft") -> list[Answer]:
     standing = _("Withdrawn") if draft.kind == Report.Kind.WITHDRAWAL else standing
     answers.insert(3, Answer("completeness", asked.NOTICE, _("Completeness"), standing, Need.OPTIONAL))
     return answers
-
-
-def _in_words(value: object, draft: "Draft") -> str:
-    if isinstance(value, times.Bound):
-        return times.show_in_full(value, draft.entity.zone)
-    if isinstance(value, list):
-        return "; ".join(_in_words(item, draft) for item in value)
-    return "" if value is None else str(value)
 
 
 def _lines(*parts: object) -> str:
@@ -137,7 +130,7 @@ def _timing(draft: "Draft") -> Iterator[Row]:
     yield Row("awareness_reason", _("What made us aware"), _history(draft, None))
     later = (
         _lines(
-            f"{one.scope}: {_in_words(one.aware_at, draft) or _('not yet confirmed')}",
+            f"{one.scope}: {in_words(one.aware_at, draft.entity.zone) or _('not yet confirmed')}",
             _history(draft, one),
         )
         for one in incident.amendments.all()
@@ -147,7 +140,8 @@ def _timing(draft: "Draft") -> Iterator[Row]:
     if draft.due_at:
         clock = draft.amendment or incident
         how = "" if clock.aware_at else _("counted provisionally from when we first heard")
-        parts = [_in_words(draft.due_at, draft), how, _("for the further scope") if draft.amendment else ""]
+        scope = _("for the further scope") if draft.amendment else ""
+        parts = [in_words(draft.due_at, draft.entity.zone), how, scope]
         yield Row("due_at", _("The %d hours end") % (draft.rule.hours or 0), ", ".join(filter(None, parts)))
     need = Need.LEGAL if draft.is_late else Need.OPTIONAL
     yield Row("delay_reason", _("Reasons for the delay"), incident.delay_reason, need)
@@ -155,12 +149,11 @@ def _timing(draft: "Draft") -> Iterator[Row]:
 
 def _history(draft: "Draft", amendment: Amendment | None) -> str:
     decisions = draft.incident.decisions.filter(kind=Decision.Kind.AWARE, amendment=amendment).reverse()
-    return _lines(
-        *(
-            (_("Recorded earlier as %s: ") % _in_words(one.moment, draft) if number else "") + one.reason
-            for number, one in enumerate(decisions)
-        )
-    )
+    lines = []
+    for number, one in enumerate(decisions):
+        earlier = _("Recorded earlier as %s: ") % in_words(one.moment, draft.entity.zone) if number else ""
+        lines.append(earlier + one.reason)
+    return _lines(*lines)
 
 
 def _nature(draft: "Draft") -> Iterator[Row]:
