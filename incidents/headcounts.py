@@ -78,7 +78,9 @@ def estimate(flows: Iterable[tuple[Iterable[str], Iterable[tuple[str, int]]]]) -
     for (place, _people), number in largest.items():
         by_place[place] += number
     counts = [Count(place, number) for place, number in by_place.items()]
-    return in_order(counts + [Count(ANYWHERE)] * (is_any_unknown and ANYWHERE not in by_place))
+    if is_any_unknown and ANYWHERE not in by_place:
+        counts.append(Count(ANYWHERE))
+    return in_order(counts)
 
 
 def read_place(name: str) -> str:

@@ -84,17 +84,15 @@ class Progress:
 
     def _deciding(self) -> NextStep | None:
         incident = self.incident
-        breach, no_breach = (
-            self._link(_("Confirm awareness"), "awareness"),
-            self._link(_("Not a breach"), "not_a_breach"),
-        )
+        breach = self._link(_("Confirm awareness"), "awareness")
+        no_breach = self._link(_("Not a breach"), "not_a_breach")
         amendments = incident.amendments.filter(aware_at=None, duties__state=Duty.State.OPEN)
         if amendment := amendments.first():
             explanation = _(
                 "More was found to be at risk. A privacy lead confirms when we became aware of that."
             )
             links = [self._link(_("Confirm awareness"), "later_awareness", amendment.pk)]
-            return NextStep(Step.DECIDE, explanation, links + [no_breach] * (not incident.is_decided))
+            return NextStep(Step.DECIDE, explanation, links if incident.is_decided else [*links, no_breach])
         if incident.is_decided:
             is_waiting = any(
                 duty.data_set_id and not (duty.amendment_id or duty.is_follow_up) for duty in self.open

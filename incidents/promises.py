@@ -30,9 +30,8 @@ class Promise:
 def promises_to(incident: Incident, copies: Sequence[ExposureCopy]) -> Iterator[Promise]:
     """Each provider's first word counts."""
     latest_first = sorted(copies, key=lambda copy: copy.notice.received_at, reverse=True)
-    for provider, told_at in {
-        copy.reading.provider: copy.notice.received_at for copy in latest_first
-    }.items():
+    first_words = {copy.reading.provider: copy.notice.received_at for copy in latest_first}
+    for provider, told_at in first_words.items():
         if provider:
             yield Promise(provider, *_judge(incident, provider, told_at))
 

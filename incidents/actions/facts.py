@@ -39,7 +39,6 @@ def _follow_the_start(log: Log, incident: Incident) -> None:
         message = _("That would put off the duty to %s, so a privacy lead must make the change.")
         raise Refused(message % names_of(put_off), field="began")
     if put_off:
-        reason = _("The start of the breach was corrected, which puts off the duty to %s.") % names_of(
-            put_off
-        )
+        wording = _("The start of the breach was corrected, which puts off the duty to %s.")
+        reason = wording % names_of(put_off)
         record_decision(log, incident, Decision.Kind.EVENT, about=_("Breach began"), reason=reason)

@@ -37,7 +37,7 @@ def confirm_awareness(incident: Incident, *, aware_at: datetime, reason: str, ac
     require_past(aware_at, "aware_at")
     require_reason(reason)
     with working_on(incident, actor, Permission.DECIDE) as log:
-        if (latest := latest_awareness(incident)) and aware_at > latest:
+        if (latest := awareness_limit(incident)) and aware_at > latest:
             message = _("We were aware of further scope on %s, so this cannot be later.")
             raise Refused(message % times.show(latest, timezone.get_current_timezone()), field="aware_at")
         log.change(FINDING_CHANGED, incident, {"finding": Finding.BREACH, "aware_at": aware_at})
@@ -49,7 +49,8 @@ def confirm_awareness(incident: Incident, *, aware_at: datetime, reason: str, ac
         reconcile(log, incident)
 
 
-def latest_awareness(incident: Incident) -> datetime | None:
+def awareness_limit(incident: Incident) -> datetime | None:
+    """We cannot have become aware of the incident after we were aware of further scope."""
     first: datetime | None = incident.amendments.aggregate(at=Min("aware_at"))["at"]
     return first
 

@@ -67,10 +67,8 @@ def send_notices(
         owed = set(
             incident.duties.filter(state__in=[Duty.State.OPEN, Duty.State.FILED]).values_list("pk", flat=True)
         )
-        is_as_seen = prepared.fingerprint == previewed and prepared.earlier_count == mailing.notices_of(
-            incident
-        )
-        if not is_as_seen or any(one.duty.pk not in owed for one in ready):
+        is_overtaken = prepared.earlier_count != mailing.count_notices(incident)
+        if prepared.fingerprint != previewed or is_overtaken or any(one.duty.pk not in owed for one in ready):
             raise Conflict(_("This is not what you last previewed, so nothing was sent. Look at it again."))
         notices = [
             CustomerNotice(
@@ -84,24 +82,16 @@ def send_notices(
             for one in ready
         ]
         for batch in bulk.batches(one.duty for one in ready):
-            retire(
-                Message.objects.filter(
-                    letter__in=CustomerNotice.objects.filter(duty__in=batch).values("letters")
-                )
-            )
+            earlier = CustomerNotice.objects.filter(duty__in=batch)
+            retire(Message.objects.filter(letter__in=earlier.values("letters")))
         log.create_all(APPROVED, notices)
         record_decision(log, incident, Decision.Kind.APPROVED, about=names_of(one.duty for one in ready))
         if incident.is_drill:
             pretence = {"filed_at": timezone.now(), "filing_method": str(_("Drill: nothing was sent"))}
             set_state(log, [one.duty for one in ready if one.duty.is_open], Duty.State.FILED, **pretence)
         else:
-            _post(
-                [
-                    (notice, address)
-                    for notice, one in zip(notices, ready, strict=True)
-                    for address in one.addresses
-                ]
-            )
+            pairs = zip(notices, ready, strict=True)
+            _post([(notice, address) for notice, one in pairs for address in one.addresses])
         keep_reminders(log, incident)
     return len(ready)
 

@@ -50,7 +50,7 @@ class Mailing:
         return hashlib.sha256(repr((self.earlier_count, content)).encode()).hexdigest()
 
 
-def notices_of(incident: Incident) -> int:
+def count_notices(incident: Incident) -> int:
     return CustomerNotice.objects.filter(duty__incident=incident).count()
 
 
@@ -73,7 +73,7 @@ def prepare(incident: Incident, duties: Sequence[Duty], wording: Wording) -> Mai
         refuse_other_names(named_in(unaddressed), duty.customer)
         hinted |= hinted_in(unaddressed) - {duty.customer.name}
         notices.append(Prepared(duty, wording.filled(values), addresses_of(duty.customer)))
-    return Mailing(notices, notices_of(incident), has_gaps, sorted(hinted))
+    return Mailing(notices, count_notices(incident), has_gaps, sorted(hinted))
 
 
 def addresses_of(customer: Customer) -> list[str]:

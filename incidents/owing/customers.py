@@ -54,11 +54,8 @@ def customers_of(data_set: DataSet, lines: Sequence[Line]) -> list[CustomerLine]
 class CustomerClaims:
     def __init__(self, data_set: DataSet, facts: Facts, laws: Sequence[Outcome]) -> None:
         self.data_set, self.facts, self.today = data_set, facts, timezone.localdate()
-        entity, known = (
-            data_set.legal_entity,
-            [one for one in laws if not is_about_an_unnamed_state(one, facts)],
-        )
-        self.by_law = [claim_of(one, facts, entity) for one in known if one.due]
+        known = [one for one in laws if not is_about_an_unnamed_state(one, facts)]
+        self.by_law = [claim_of(one, facts, data_set.legal_entity) for one in known if one.due]
         # One state that nobody is known to live in must not hide every contract's clock.
         unnamed = (one for one in laws if one.due and is_about_an_unnamed_state(one, facts))
         self.elsewhere = sorted(
@@ -92,22 +89,25 @@ class CustomerClaims:
             )
         is_unanswered = self.data_set.is_by_hand and not self.data_set.customers.exists()
         if is_unanswered or unknown_ids or (has_flows and not customers):
-            terms = list(NoticeTerm.objects.exclude(ends_on__lt=self.facts.times["discovered"].date()))
-            shortest = [_("The shortest term that we have promised any customer is shown.")]
-            claim = self._under(terms)
-            yield replace(
-                claim,
-                key=UNIDENTIFIED,
-                recipient_name=_("Customers not yet identified"),
-                citation=self.citations or _("Our contracts"),
-                reasons=[
-                    _("Data that we process for customers may be affected, and it is not known whose."),
-                    *[_("Calls were observed for IDs that match no customer: %s.") % some_of(unknown_ids)]
-                    * bool(unknown_ids),
-                    *shortest * any(term.amount for term in terms),
-                    *claim.reasons,
-                ],
+            yield self._to_the_unidentified(unknown_ids)
+
+    def _to_the_unidentified(self, unknown_ids: list[str]) -> Claim:
+        terms = list(NoticeTerm.objects.exclude(ends_on__lt=self.facts.times["discovered"].date()))
+        reasons = [_("Data that we process for customers may be affected, and it is not known whose.")]
+        if unknown_ids:
+            reasons.append(
+                _("Calls were observed for IDs that match no customer: %s.") % some_of(unknown_ids)
             )
+        if any(term.amount for term in terms):
+            reasons.append(_("The shortest term that we have promised any customer is shown."))
+        claim = self._under(terms)
+        return replace(
+            claim,
+            key=UNIDENTIFIED,
+            recipient_name=_("Customers not yet identified"),
+            citation=self.citations or _("Our contracts"),
+            reasons=[*reasons, *claim.reasons],
+        )
 
     def _contract(self, terms: Sequence[NoticeTerm]) -> str:
         """Thousands of customers share a few wordings, and translating is slow."""

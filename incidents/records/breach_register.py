@@ -38,10 +38,8 @@ def _records(incident: Incident, zone: tzinfo) -> Iterator[dict[str, object]]:
     )
     unlisted = [one for one in incident.duties.all() if not one.data_set_id]
     for data in incident.data_sets.all() or [DataSet(legal_entity=incident.legal_entity)]:
-        own, assessment = (
-            [one for one in incident.duties.all() if data.pk and one.data_set_id == data.pk],
-            data.assessment,
-        )
+        own = [one for one in incident.duties.all() if data.pk and one.data_set_id == data.pk]
+        assessment = data.assessment
         is_dismissed = own and all(one.state == Duty.State.DISMISSED for one in own)
         # Duties that need no personal data stand in the incident's first row.
         duties, unlisted = [*own, *unlisted], []

@@ -56,7 +56,7 @@ def exemption_of(assessment: Assessment | None) -> tuple[str, ...]:
     return (
         assessment.get_exemption_display(),
         assessment.exemption_evidence,
-        no_harm * bool(assessment.no_harm_in),
+        no_harm if assessment.no_harm_in else "",
     )
 
 

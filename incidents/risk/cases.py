@@ -41,7 +41,8 @@ def read_facts(case: Values) -> Case:
     facts = case.section("facts")
     categories = facts.words("data_categories") or []
     levels = [_SENSITIVITY.get(name, Sensitivity.ORDINARY) for name in categories]
-    levels += [Sensitivity.SPECIAL] * bool(facts.flag("special_category"))
+    if facts.flag("special_category"):
+        levels.append(Sensitivity.SPECIAL)
     count, scale = facts.count("subjects_count"), facts.choice("subjects_scale", _SCALES)
     outage = facts.choice("outage_impact", list(Outage))
     read = Facts(

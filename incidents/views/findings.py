@@ -35,11 +35,8 @@ class ConfirmAwareness(Deciding[forms.AwarenessForm]):
     done_message = _("Awareness is recorded, and the open duties count from it.")
 
     def get_initial(self) -> dict[str, Any]:
-        return {
-            "aware_at": min(
-                filter(None, [self.incident.clock_starts_at, findings.latest_awareness(self.incident)])
-            )
-        }
+        starts_at = self.incident.clock_starts_at
+        return {"aware_at": min(starts_at, findings.awareness_limit(self.incident) or starts_at)}
 
     def perform(self, form: forms.AwarenessForm) -> None:
         findings.confirm_awareness(self.incident, **form.cleaned_data, actor=self.user)

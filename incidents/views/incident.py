@@ -107,10 +107,8 @@ class IncidentPage(OnIncident, Page):
         return [one for one in at_home if one.recipient_name not in (one.legal_entity.authority, UNNAMED)]
 
     def _holdings(self, roster: Roster) -> Iterator[Holding]:
-        now, running = (
-            timezone.now(),
-            list(reminding.running_for(self.incident).select_related("acknowledged_by")),
-        )
+        now = timezone.now()
+        running = list(reminding.running_for(self.incident).select_related("acknowledged_by"))
         for responsibility in Responsibility:
             if theirs := [one for one in running if one.responsibility == responsibility]:
                 unanswered = [one for one in theirs if one.unacknowledged_for(now) is not None]

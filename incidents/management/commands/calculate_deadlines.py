@@ -44,7 +44,7 @@ def _standing(outcome: Outcome, facts: Facts) -> str:
     parts = [
         "possibly owed" if outcome.applies == Applies.POSSIBLY else "owed",
         f"by {show(due.by, facts.zone)}" if due else "without unreasonable delay",
-        "provisional" * bool(due and due.is_provisional),
+        "provisional" if due and due.is_provisional else "",
         outcome.rule.order.replace("_", " "),
     ]
     return ", ".join(filter(None, parts))
