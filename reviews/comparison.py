@@ -62,16 +62,10 @@ def _decisions(review: Review) -> Cell:
 def _standing(decision: Decision) -> str:
     if decision.reopened_at:
         return _("Reopened")
-    until = (
-        _(", until %s") % show_day(decision.expires_on)
-        if decision.is_approval and decision.expires_on
-        else ""
-    )
-    return (
-        _("Expired")
-        if decision.is_approval and decision.has_expired
-        else decision.get_outcome_display() + until
-    )
+    outcome = decision.get_outcome_display()
+    if not (decision.is_approval and decision.expires_on):
+        return outcome
+    return _("Expired") if decision.has_expired else outcome + _(", until %s") % show_day(decision.expires_on)
 
 
 def _answer(review: Review, question: Topic) -> Cell:

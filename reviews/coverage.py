@@ -64,10 +64,8 @@ class Coverage:
             return Verdict(False, _("Its provider is not recorded."))
         nearest: list[str] = []
         for decision in self.decisions.get(provider_id, ()):
-            provider, decided = (
-                self._providers[provider_id],
-                show_day(timezone.localdate(decision.decided_at)),
-            )
+            provider = self._providers[provider_id]
+            decided = show_day(timezone.localdate(decision.decided_at))
             if not decision.is_approval:
                 if decision.scope.touches(use, provider):
                     return Verdict(False, _("This use was rejected on %s.") % decided)

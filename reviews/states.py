@@ -34,10 +34,11 @@ def under_review() -> QuerySet[Provider]:
         State.APPROVED: approvals,
         State.REJECTED: standing,
     }
+    proposals = Proposal.objects.filter(flow__provider=this, state=Proposal.State.WAITING)
     signs = (
         standing,
         current_periods().filter(flow__provider=this),
-        Proposal.objects.filter(flow__provider=this, state=Proposal.State.WAITING),
+        proposals,
         Contract.objects.filter(provider=this),
         Questionnaire.objects.filter(provider=this),
     )
@@ -50,6 +51,6 @@ def under_review() -> QuerySet[Provider]:
                 default=Value(State.UNDECIDED.value),
             ),
             expires_on=Subquery(approvals.order_by("expires_on").values("expires_on")[:1]),
-            is_proposed=Exists(signs[2]),
+            is_proposed=Exists(proposals),
         )
     )

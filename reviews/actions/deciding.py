@@ -58,9 +58,8 @@ def decide(
     decision.file, decision.media_type = files.store(document.content), document.media_type
     with acting(actor, Permission.DECIDE) as log:
         provider.refresh_from_db()
-        if provider.merged_into_id or {seen or review.fingerprint, review.fingerprint} != {
-            Review(provider).fingerprint
-        }:
+        is_as_seen = not seen or seen == review.fingerprint
+        if provider.merged_into_id or not is_as_seen or Review(provider).fingerprint != review.fingerprint:
             raise Conflict(
                 _("The records changed while you were deciding. Read the open points again first.")
             )

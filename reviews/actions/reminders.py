@@ -78,7 +78,9 @@ def _renewals(today: date, in_use: Collection[int]) -> Iterator[Due]:
     for contract in Contract.objects.prefetch_related("terms"):
         by_provider[contract.provider_id].append(contract)
     for provider_id, versions in by_provider.items():
-        # Once every version has ended, a provider that is still used needs a new one.
-        current = Contract.from_day(versions, today) or versions[-1:] * (provider_id in in_use)
+        current = Contract.from_day(versions, today)
+        if not current and provider_id in in_use:
+            # Once every version has ended, a provider that is still used needs a new one.
+            current = versions[-1:]
         for contract, last_day in Contract.renewals(current):
             yield contract.pk, last_day, contract.get_absolute_url()

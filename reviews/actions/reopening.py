@@ -76,14 +76,10 @@ def follow_merge(duplicate: Provider, survivor: Provider, actor: Actor) -> None:
         brings_records = (
             duplicate.decisions.exists() or duplicate.contracts.exists() or duplicate.questionnaires.exists()
         )
-        for decision in Decision.objects.approvals().filter(
-            provider__in=[duplicate, *[survivor] * brings_records]
-        ):
-            _reopen(
-                log,
-                decision,
-                [_("%(one)s was merged into %(other)s.") % {"one": duplicate, "other": survivor}],
-            )
+        unsettled = [duplicate, survivor] if brings_records else [duplicate]
+        cause = _("%(one)s was merged into %(other)s.") % {"one": duplicate, "other": survivor}
+        for decision in Decision.objects.approvals().filter(provider__in=unsettled):
+            _reopen(log, decision, [cause])
         for record in (*duplicate.decisions.all(), *duplicate.transfer_assessments.all()):
             log.change(MOVED, record, {"provider": survivor})
 
@@ -137,11 +133,10 @@ def _changed_terms(decision: Decision) -> Iterator[str]:
 
 def _content_of(contract: Contract) -> dict[str, Any]:
     """Without what is only upkeep: the next renewal's date, and a requirement that is found to be met."""
-    terms = {
-        term.key: [term.state, {key: value for key, value in term.values.items() if key != RENEWS_ON.key}]
-        + [term.wording] * (not term.values)
-        for term in contract.terms.all()
-        if term.is_read and term.values != {"status": "met"}
-    }
+    terms = {}
+    for term in contract.terms.all():
+        if term.is_read and term.values != {"status": "met"}:
+            values = {key: value for key, value in term.values.items() if key != RENEWS_ON.key}
+            terms[term.key] = [term.state, values] if term.values else [term.state, values, term.wording]
     documents = [document.pk for document in contract.documents.all() if not document.attachment.removed_at]
     return {"dates": f"{contract.starts_on} {contract.ends_on}", "terms": terms, "documents": documents}

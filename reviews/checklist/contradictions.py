@@ -30,8 +30,10 @@ def find(dossier: Dossier) -> Iterator[Item]:
     compared = [
         name for part, name in _COMPARED.items() if part.key in stated and part.key in dossier.answered
     ]
-    compared += ["Regions"] * (shared.REGIONS.key in stated and bool(dossier.flows))
-    compared += ["Promises to customers"] * (shared.BREACH_HOURS.key in stated and bool(dossier.promises))
+    if shared.REGIONS.key in stated and dossier.flows:
+        compared.append("Regions")
+    if shared.BREACH_HOURS.key in stated and dossier.promises:
+        compared.append("Promises to customers")
     if not found and compared:
         yield Item(Status.CLEAR, "None found", f"Compared: {'; '.join(compared)}.")
     elif not found:

@@ -93,9 +93,9 @@ class Certified(NamedTuple):
     covers_staff_data: bool = False
 
     def laws_covered_on(self, day: date) -> list[str]:
-        return (
-            ["eu_gdpr", *["uk_gdpr"] * self.covers_uk] if self.is_framework and day <= self.expires_on else []
-        )
+        if not self.is_framework or day > self.expires_on:
+            return []
+        return ["eu_gdpr", "uk_gdpr"] if self.covers_uk else ["eu_gdpr"]
 
 
 class Assessed(NamedTuple):

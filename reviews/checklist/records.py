@@ -51,7 +51,8 @@ def _answer(answer: Answered, dossier: Dossier) -> Item:
     doubts = []
     if answer.day and dossier.today - answer.day > STALE_AFTER:
         doubts.append(f"The answer dates from {show_day(answer.day)}")
-    doubts += ["A follow-up has no reply"] * any(not reply for _text, reply in answer.follow_ups)
+    if any(not reply for _text, reply in answer.follow_ups):
+        doubts.append("A follow-up has no reply")
     if any(answer.values.get(part.key) in (shared.YES, shared.OPT_OUT) for part in _RISKS):
         doubts.append("However clear, this is a risk to our data")
     if doubts and status == Status.CLEAR:
@@ -121,7 +122,7 @@ def article_28(dossier: Dossier) -> Iterator[Item]:
     if not dossier.contracts:
         yield Item(Status.PROBLEM, "Art. 28(3)", "A processor must be bound by a written contract.")
     for contract in dossier.contracts:
-        where = f" in {dossier.name_of(contract)}" * (len(dossier.contracts) > 1)
+        where = f" in {dossier.name_of(contract)}" if len(dossier.contracts) > 1 else ""
         yield from _unread_documents(contract)
         found = {one: contract.requirements.get(one.key, "") for one in REQUIREMENTS}
         for one, status in found.items():
