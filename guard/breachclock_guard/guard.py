@@ -58,6 +58,7 @@ class Guard:
         `provider` names its host, if the register does not know that by its domain. `fallbacks` are wrapped
         clients of the same SDK, to which a paused flow's calls can be moved.
         """
+        # It needs httpx2, which only an application with one of the SDKs has.
         from breachclock_guard.sdks.clients import wrap
 
         return wrap(self._setup, client, provider, fallbacks)

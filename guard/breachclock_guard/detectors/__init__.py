@@ -27,7 +27,7 @@ class Detector:
         self._own = {}
         for name, pattern in (patterns or {}).items():
             # RE2 cannot backtrack, so no pattern can make the time more than linear.
-            import re2
+            import re2  # Most applications have no patterns, and need not load it.
 
             if not _NAME.fullmatch(name):
                 raise ValueError(
