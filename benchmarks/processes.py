@@ -8,7 +8,8 @@ from pathlib import Path
 
 def children(pid: int) -> list[int]:
     try:
-        return list(map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
+        lists = [one.read_text() for one in Path(f"/proc/{pid}/task").glob("*/children")]
+        return list(map(int, " ".join(lists).split()))
     except OSError:
         return []
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from benchmarks.harness import MANAGE, Server, installation, peak_of, seconds, state
 from benchmarks.pages import BARE, DRAFT_REPORT, EXPORTS, PAGES
+from core.pdf.typesetter import IDLE_SECONDS
 
 ROUNDS = 15
 PEER_PAGE_MS, PEER_ALL_ROWS_S = 142, 8.9
@@ -104,16 +105,16 @@ def measure_whole_installation(usual: Organisation) -> None:
         usual.visit(server, "/")
         state("A second start, until Today is shown", time.perf_counter() - began, "s", under=5)
         for path in PAGES * 4:
-            # A new connection may reach the other web process.
-            server.connection.close()
             usual.visit(server, path)
         assert server.ask("/healthz", {})
         state("Memory of web, workers and beat after every page", server.megabytes(), "MB", under=400)
         first = seconds(lambda: usual.visit(server, DRAFT_REPORT))
         assert usual.visit(server, DRAFT_REPORT).startswith(b"%PDF")
-        state("An authority's PDF, a process's first", first, "s", under=2)
+        state("An authority's PDF, with the typesetter's start", first, "s", under=2)
         state("  later ones", seconds(lambda: usual.visit(server, DRAFT_REPORT), runs=3), "s", under=2)
-        state("Memory after that", server.megabytes(), "MB", under=400)
+        state("Memory while PDFs are being made", server.megabytes(), "MB", under=400)
+        time.sleep(IDLE_SECONDS + 1)
+        state("Memory afterwards", server.megabytes(), "MB", under=400)
 
 
 def measure_verifying(*organisations: Organisation) -> None:

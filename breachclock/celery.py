@@ -1,3 +1,4 @@
+import functools
 import os
 
 from celery import Celery, signals
@@ -20,16 +21,22 @@ def keep_our_logging(**_: object) -> None:
     logs.log_what_python_would_print()
 
 
-@signals.beat_init.connect
-@signals.worker_init.connect
-def refuse_another_installation(**_: object) -> None:
+@functools.cache
+def require_this_installation() -> None:
     from core.errors import Refused
     from core.installation import require_ready
-    from core.upgrading import stay_visible
 
     try:
         require_ready()
     except Refused as refusal:
         # Celery logs and ignores ordinary exceptions from its signals.
         raise SystemExit(str(refusal)) from None
+
+
+@signals.beat_init.connect
+@signals.worker_init.connect
+def join_the_installation(**_: object) -> None:
+    from core.upgrading import stay_visible
+
+    require_this_installation()
     stay_visible()

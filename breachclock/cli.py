@@ -48,16 +48,21 @@ def main() -> None:
 
         serve(arguments[1:])
     else:
+        set_up_django()
         run_django_command(arguments)
 
 
-def run_django_command(arguments: list[str]) -> None:
+def set_up_django() -> None:
     import django
     from django.core.exceptions import ImproperlyConfigured
-    from django.core.management import execute_from_command_line
 
     try:
         django.setup()
     except ImproperlyConfigured as error:
         sys.exit(str(error))
+
+
+def run_django_command(arguments: list[str]) -> None:
+    from django.core.management import execute_from_command_line
+
     execute_from_command_line(["breachclock", *arguments])

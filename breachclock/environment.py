@@ -37,6 +37,13 @@ def proxies(*, is_https: bool) -> int:
     return int(given or is_https)
 
 
+def whole_number(variable: str, *, default: int, least: int, of: str) -> int:
+    given = os.environ.get(variable, "").strip() or str(default)
+    if not given.isdecimal() or int(given) < least:
+        raise ImproperlyConfigured(f"{variable} must be a number of {of}, {least} or more.")
+    return int(given)
+
+
 def metrics_token() -> str:
     token = os.environ.get("BREACHCLOCK_METRICS_TOKEN", "").strip()
     if token and (len(token) < SHORTEST_TOKEN or not token.isascii()):

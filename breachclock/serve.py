@@ -1,18 +1,15 @@
 """`serve`: prepare the installation, then keep the web server, the workers and beat running, or be one."""
 
 import argparse
-import logging
+import gc
 import os
-import site
 import socket
-import subprocess
 import sys
-from pathlib import Path
+from functools import partial
 
-from breachclock import logs
+from breachclock.cli import run_django_command, set_up_django
 from breachclock.locations import data_dir
-from breachclock.supervisor import Service, Supervisor
-from core.serving import APPLICATION_NAME
+from breachclock.supervisor import Service, Supervisor, fork
 
 PROCESSES = ("web", "reminders", "worker", "beat")
 # The demo must never write to, or sign as, a real installation.
@@ -24,27 +21,50 @@ HIDDEN_FROM_DEMO = (
     "BREACHCLOCK_SECRET_KEY",
     "BREACHCLOCK_SIGNING_KEY",
 )
-# -P keeps a folder named `core` or `register` in the working directory from shadowing ours.
-PYTHON = (sys.executable, "-P", "-m")
 
 
 def serve(arguments: list[str]) -> None:
     options = parse(arguments)
-    handler = logging.StreamHandler()
-    handler.setFormatter(logs.formatter())
-    logging.basicConfig(handlers=[handler], level=logging.INFO)
-    services, port = background_services(), options.port
-    if options.only in (None, "web"):
-        # Held here, so that requests wait instead of failing while the web server restarts.
-        listener = listen(options.host, port)
-        services, port = {"web": web_service(listener), **services}, listener.getsockname()[1]
-    environment = environment_for(port=port, demo=options.demo)
-    # One process among several never migrates: the others may be running.
-    run_first("check_ready" if options.only else "prepare_to_serve", environment)
-    environment["PGAPPNAME"] = APPLICATION_NAME
-    if options.only:
-        services[options.only].take_over(environment)
-    Supervisor(list(services.values()), environment).run()
+    # Held here, so that requests wait instead of failing while the web server restarts.
+    listener = listen(options.host, options.port) if options.only in (None, "web") else None
+    set_environment(port=listener.getsockname()[1] if listener else options.port, demo=options.demo)
+    # Loading makes little garbage, and collecting it would leave holes that each process copies to fill.
+    gc.disable()
+    try:
+        set_up_django()
+        if options.only:
+            run_one(options.only, listener)
+        else:
+            run_all(listener)
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def run_one(name: str, listener: socket.socket | None) -> None:
+    """One process among several never migrates: the others may be running."""
+    from breachclock import processes
+
+    processes.get_ready()
+    processes.run(name, listener)
+
+
+def run_all(listener: socket.socket | None) -> None:
+    from breachclock import processes
+
+    # Apart, since a first start's migrations and the demo would stay in every process's memory.
+    preparing = fork(prepare)
+    processes.load_everything()
+    preparing.join()
+    if preparing.exitcode:
+        sys.exit(1)
+    processes.get_ready()
+    Supervisor([Service(name, partial(processes.run, name, listener)) for name in PROCESSES]).run()
+
+
+def prepare() -> None:
+    gc.freeze()
+    gc.enable()
+    run_django_command(["prepare_to_serve"])
 
 
 def parse(arguments: list[str]) -> argparse.Namespace:
@@ -65,49 +85,12 @@ def listen(host: str, port: int) -> socket.socket:
         sys.exit(f"Cannot listen on {host}, port {port}: {error}. Choose another with --port or --host.")
 
 
-def run_first(command: str, environment: dict[str, str]) -> None:
-    try:
-        finished = subprocess.run([*PYTHON, "breachclock", command], env=environment, check=False)
-    except KeyboardInterrupt:
-        sys.exit(130)
-    if finished.returncode:
-        sys.exit(finished.returncode)
-
-
-def environment_for(*, port: int, demo: bool) -> dict[str, str]:
-    environment = {name: value for name, value in os.environ.items() if value}
+def set_environment(*, port: int, demo: bool) -> None:
+    demo_folder = data_dir() / "demo"
+    for name, value in list(os.environ.items()):
+        if not value or (demo and name in HIDDEN_FROM_DEMO):
+            del os.environ[name]
     if demo:
-        for name in HIDDEN_FROM_DEMO:
-            environment.pop(name, None)
-        environment["BREACHCLOCK_DATA_DIR"] = str(data_dir() / "demo")
-    environment["BREACHCLOCK_DEMO"] = str(demo)
-    environment.setdefault("BREACHCLOCK_BASE_URL", f"http://127.0.0.1:{port}")
-    code_root = str(Path(__file__).resolve().parent.parent)
-    if code_root not in site.getsitepackages():
-        environment["PYTHONPATH"] = os.pathsep.join(filter(None, [code_root, environment.get("PYTHONPATH")]))
-    return environment
-
-
-def web_service(listener: socket.socket) -> Service:
-    command = (
-        *PYTHON,
-        "gunicorn",
-        f"--bind=fd://{listener.fileno()}",
-        "--config=python:breachclock.web_server",
-        "--no-control-socket",
-        "breachclock.wsgi",
-    )
-    return Service("web", command, shared_files=(listener.fileno(),))
-
-
-def background_services() -> dict[str, Service]:
-    celery = (*PYTHON, "celery", "--quiet", "--app=breachclock.celery")
-    worker = (*celery, "worker", "--without-gossip", "--without-mingle", "--without-heartbeat")
-    # A poll mostly waits. With a thread for each, a slow source holds up no other.
-    threads = ("--pool=threads", "--concurrency=48")
-    commands = {
-        "reminders": (*worker, "--pool=solo", "--queues=reminders", "--hostname=reminders@%h"),
-        "worker": (*worker, *threads, "--queues=general", "--hostname=general@%h"),
-        "beat": (*celery, "beat"),
-    }
-    return {name: Service(name, command) for name, command in commands.items()}
+        os.environ["BREACHCLOCK_DATA_DIR"] = str(demo_folder)
+    os.environ["BREACHCLOCK_DEMO"] = str(demo)
+    os.environ.setdefault("BREACHCLOCK_BASE_URL", f"http://127.0.0.1:{port}")

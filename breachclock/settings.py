@@ -123,6 +123,7 @@ MIDDLEWARE = [
 ]
 ROOT_URLCONF = "breachclock.urls"
 WSGI_APPLICATION = "breachclock.wsgi.application"
+WEB_PROCESSES = environment.whole_number("BREACHCLOCK_WEB_PROCESSES", default=1, least=1, of="processes")
 FORM_RENDERER = "core.forms.Renderer"
 TEMPLATES = [
     {
@@ -203,9 +204,7 @@ CACHES = {
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     }
 }
-_idle = env.str("BREACHCLOCK_IDLE_MINUTES", default="") or "60"
-if not _idle.isdecimal() or (IDLE_MINUTES := int(_idle)) < 2:
-    raise ImproperlyConfigured("BREACHCLOCK_IDLE_MINUTES must be a number of minutes, 2 or more.")
+IDLE_MINUTES = environment.whole_number("BREACHCLOCK_IDLE_MINUTES", default=60, least=2, of="minutes")
 ALLAUTH_TRUSTED_PROXY_COUNT = PROXIES
 MFA_ADAPTER = "core.accounts.adapters.SecondFactors"
 MFA_SUPPORTED_TYPES = ["totp", "webauthn", "recovery_codes"]
@@ -289,6 +288,7 @@ LOGGING = {
     "loggers": {
         # In a terminal they would bury the link that `serve` prints.
         "breachclock.requests": {"level": "INFO" if logs.chosen_format() == "json" else "WARNING"},
+        "breachclock.supervisor": {"level": "INFO"},
         # A refused request has its line already.
         "django": {"level": "ERROR"},
         # Its warnings about a damaged upload are answered on the page.

@@ -1,73 +1,76 @@
-"""Keep a few child processes running until told to stop."""
+"""Keep a few forked processes running until told to stop."""
 
 import contextlib
 import ctypes
 import logging
+import multiprocessing
 import os
 import signal
-import subprocess
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NoReturn
+from multiprocessing.process import BaseProcess
 
 logger = logging.getLogger(__name__)
 
 RESTART_PAUSE_SECONDS = 2
 STOP_GRACE_SECONDS = 10
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 PR_SET_PDEATHSIG = 1
+
+
+def fork(work: Callable[[], None]) -> BaseProcess:
+    """The child shares all that is loaded, so the caller must hold no thread and no connection."""
+    process = multiprocessing.get_context("fork").Process(target=_as_child, args=[work])
+    process.start()
+    return process
+
+
+def _as_child(work: Callable[[], None]) -> None:
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_DFL)
+    if sys.platform == "linux":
+        # Stop even when the launcher is killed outright.
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
+    try:
+        work()
+    except Exception:
+        # Left to `multiprocessing`, the error's message would be printed, whatever it quotes.
+        logger.critical("The process failed", exc_info=True)
+        sys.exit(1)
 
 
 @dataclass
 class Service:
     name: str
-    command: tuple[str, ...]
-    shared_files: tuple[int, ...] = ()
-    process: subprocess.Popen[bytes] | None = None
+    work: Callable[[], None]
+    process: BaseProcess | None = None
     start_after: float = 0
 
-    def start(self, environment: dict[str, str]) -> None:
-        self.process = subprocess.Popen(
-            self.command,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            # The log is standard error. Celery prints its farewell here.
-            stdout=subprocess.DEVNULL,
-            pass_fds=self.shared_files,
-            start_new_session=True,
-            preexec_fn=stop_with_parent,
-        )
-
-    def take_over(self, environment: dict[str, str]) -> NoReturn:
-        """Become the service, for a supervisor such as systemd to signal and restart."""
-        for descriptor in self.shared_files:
-            os.set_inheritable(descriptor, True)
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        os.execve(self.command[0], self.command, environment)
+    def run_in_own_session(self) -> None:
+        """Ctrl-C then reaches the launcher alone, which stops the rest in order."""
+        os.setsid()
+        self.work()
 
     def kill(self) -> None:
         """End the process and whatever it started."""
-        if self.process:
+        if self.process and self.process.pid:
+            self.process.kill()
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.process.pid, signal.SIGKILL)
-            self.process.wait()
+            self.process.join()
+            self.process.close()
             self.process = None
 
 
-def stop_with_parent() -> None:
-    """Have Linux stop this child even when the launcher is killed outright."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
-
-
 class Supervisor:
-    def __init__(self, services: list[Service], environment: dict[str, str]) -> None:
+    def __init__(self, services: list[Service]) -> None:
         self.services = services
-        self.environment = environment
         self.stopping = False
 
     def run(self) -> None:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        for number in STOP_SIGNALS:
             signal.signal(number, self.request_stop)
         try:
             while not self.stopping:
@@ -83,8 +86,8 @@ class Supervisor:
     def keep_running(self, service: Service) -> None:
         if service.process is None:
             if time.monotonic() >= service.start_after:
-                service.start(self.environment)
-        elif (status := service.process.poll()) is not None:
+                service.process = fork(service.run_in_own_session)
+        elif (status := service.process.exitcode) is not None:
             fields = {"process": service.name, "status": status}
             logger.warning("A process ended. Starting it again.", extra={"fields": fields})
             service.kill()
@@ -97,7 +100,6 @@ class Supervisor:
         logger.info("Stopping.")
         give_up_at = time.monotonic() + STOP_GRACE_SECONDS
         for process in running:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(timeout=max(0, give_up_at - time.monotonic()))
+            process.join(timeout=max(0, give_up_at - time.monotonic()))
         for service in self.services:
             service.kill()

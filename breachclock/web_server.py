@@ -1,12 +1,17 @@
-"""Gunicorn's configuration."""
+"""Gunicorn, as this product runs it."""
 
 import gc
+import socket
 from contextlib import suppress
 from typing import Any
 
+from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler
+from django.core.wsgi import get_wsgi_application
 from django.db import DatabaseError, connection
 from django.urls import reverse
 from gunicorn import glogging
+from gunicorn.app.base import BaseApplication
 
 from breachclock import logs
 
@@ -23,23 +28,42 @@ class Logger(glogging.Logger):  # type: ignore[misc]
             setattr(self, level, getattr(self.error_log, level))
 
 
-logger_class, loglevel = Logger, "warning"
-workers, threads = 2, 4
-timeout, graceful_timeout = 120, 5
-# Gunicorn would believe forwarded headers from this machine. BREACHCLOCK_PROXIES decides that.
-forwarded_allow_ips = ""
-preload_app = True
+class WebServer(BaseApplication):  # type: ignore[misc]
+    def __init__(self, listener: socket.socket) -> None:
+        # Gunicorn closes the descriptor that it is given.
+        self.descriptor = listener.detach()
+        super().__init__()
+
+    def load_config(self) -> None:
+        chosen = {
+            "bind": f"fd://{self.descriptor}",
+            "proc_name": "breachclock",
+            "workers": settings.WEB_PROCESSES,
+            "threads": 8,
+            "timeout": 120,
+            "graceful_timeout": 5,
+            "logger_class": Logger,
+            "loglevel": "warning",
+            "control_socket_disable": True,
+            # Gunicorn would believe forwarded headers from this machine. BREACHCLOCK_PROXIES decides that.
+            "forwarded_allow_ips": "",
+            "preload_app": True,
+            "post_fork": stay_visible,
+        }
+        for name, value in chosen.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> WSGIHandler:
+        """Every view is loaded once, in memory that the workers share."""
+        application = get_wsgi_application()
+        reverse("today")
+        gc.freeze()
+        # A page makes thousands of objects that are gone when it ends, and an export leaves cycles.
+        gc.set_threshold(20_000, 1, 1)
+        return application
 
 
-def pre_fork(server: object, worker: object) -> None:
-    """Load every view once, in memory that the workers share and that the collector never walks again."""
-    reverse("today")
-    connection.close()
-    gc.freeze()
-    gc.set_threshold(20_000)
-
-
-def post_fork(server: object, worker: object) -> None:
+def stay_visible(server: object, worker: object) -> None:
     """An upgrade knows by its connection that a process is still running."""
     with suppress(DatabaseError):
         connection.ensure_connection()

@@ -10,10 +10,10 @@ from core.errors import Refused
 QUEUES = ("reminders", "general")
 
 
-def create_queues(app: Celery) -> None:
+def create_queues(app: Celery, url: str | None = None) -> None:
     """Processes that start together on a new SQLite broker collide while creating its tables."""
     try:
-        with app.connection_for_write() as connection:
+        with app.connection_for_write(url) as connection:
             connection.ensure_connection(max_retries=1)
             for name in QUEUES:
                 app.amqp.queues[name](connection.default_channel).declare()

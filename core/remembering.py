@@ -23,15 +23,23 @@ def until_changed(*, most: int = 1) -> Callable[[Callable[P, T]], Callable[P, T]
     """
 
     def decorate(function: Callable[P, T]) -> Callable[P, T]:
+        latest_head = None
+
         @lru_cache(maxsize=most)
         def remembered(_version: Hashable, /, *args: Any, **kwargs: Any) -> T:
             return function(*args, **kwargs)
 
         @wraps(function)
         def wrapper(*args: P.args, **kwargs: P.kwargs) -> T:
+            nonlocal latest_head
             if is_acting():
                 return function(*args, **kwargs)
-            return remembered(_version(), *args, **kwargs)  # type: ignore[arg-type]
+            if (head := _head()) != latest_head:
+                # Older results can never be asked for again.
+                remembered.cache_clear()
+                latest_head = head
+            version = head, timezone.localdate(), timezone.get_current_timezone()
+            return remembered(version, *args, **kwargs)  # type: ignore[arg-type]
 
         _clearers.append(remembered.cache_clear)
         return wrapper
@@ -45,8 +53,8 @@ def forget() -> None:
         clear()
 
 
-def _version() -> Hashable:
+def _head() -> Hashable:
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT hash FROM {AuditHead._meta.db_table}")
-        head = cursor.fetchone()
-    return head, timezone.localdate(), timezone.get_current_timezone()
+        head: Hashable = cursor.fetchone()
+    return head

@@ -13,8 +13,9 @@ from django.utils import timezone
 
 from core.backups import writing
 from core.errors import Refused
-from core.serving import APPLICATION_NAME
 
+# What the long-running processes call themselves to PostgreSQL, so that an upgrade can see them.
+APPLICATION_NAME = "breachclock serve"
 MIGRATION_LOCK = 0x6272_6561_6368
 # The server notices a moment late that a process has ended.
 LOOKS_FOR_OTHERS = 10

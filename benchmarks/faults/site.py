@@ -17,8 +17,8 @@ from benchmarks.faults.trial import Stuck, wait_for
 from benchmarks.harness import MANAGE, clean_environment, free_port
 from benchmarks.processes import children
 
-# What tells each process's command line from the others.
-PROCESSES = {"web": "gunicorn", "reminders": "=reminders", "worker": "=general", "beat": "\0beat"}
+# What tells each process's title from the others.
+PROCESSES = {"web": "gunicorn", "reminders": "reminders@", "worker": "general@", "beat": "celery beat"}
 DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL and Redis"}
 
 

@@ -1,11 +1,14 @@
 import io
+import os
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from pypdf import PdfReader
 
 from core import files, pdf
 from core.errors import Refused
+from core.pdf.typesetter import Typesetter, TypesettingError
 
 
 def test_the_renderer_fetches_no_url_and_no_local_file(pango, tmp_path):
@@ -30,3 +33,43 @@ def test_a_stored_file_that_was_changed_is_not_served(settings):
     (settings.DATA_DIR / "files" / digest[:2] / digest).write_bytes(b"altered")
     with pytest.raises(Refused, match="was changed"):
         files.read(digest)
+
+
+@pytest.fixture
+def typesetter(pango):
+    own = Typesetter()
+    yield own
+    own.stop()
+
+
+def text_of(content):
+    return PdfReader(io.BytesIO(content)).pages[0].extract_text()
+
+
+def test_people_who_ask_at_once_each_get_their_own_pdf(typesetter):
+    names = [f"Letter {number}" for number in range(6)]
+    with ThreadPoolExecutor(6) as pool:
+        made = pool.map(lambda name: typesetter.typeset(f"<p>{name}</p>", {}), names)
+    assert list(map(text_of, made)) == names
+
+
+def test_the_typesetter_ends_when_idle_and_comes_back(typesetter, monkeypatch):
+    typesetter.has_pango()
+    child = typesetter._child
+    monkeypatch.setattr("core.pdf.typesetter.IDLE_SECONDS", 0)
+    typesetter.typeset("<p>First</p>", {})
+    child.wait(timeout=60)
+
+    assert text_of(typesetter.typeset("<p>Second</p>", {})) == "Second"
+
+
+def test_a_typesetter_that_dies_fails_that_pdf_alone(typesetter):
+    class Fatal:
+        def __reduce__(self):
+            return os._exit, (1,)
+
+    with pytest.raises(TypesettingError, match="ended"):
+        typesetter.typeset(Fatal(), {})
+    with pytest.raises(TypesettingError, match="TypeError"):
+        typesetter.typeset("<p>Bad</p>", {"not bytes": 1})
+    assert text_of(typesetter.typeset("<p>Next</p>", {})) == "Next"

@@ -10,10 +10,12 @@ from tests.system.visiting import PASSWORD, Visitor
 
 # Stands in for a bug: the database refuses a second person with Ada's address, and says whose it is.
 FAULTS = """
-import sys
+import os, sys
 
-if "gunicorn" in sys.orig_argv or "--queues=general" in sys.orig_argv:
+if {"web", "worker"} & set(sys.orig_argv):
     import django
+    sys.path.append(os.path.dirname(sys.orig_argv[1]))
+    os.environ["DJANGO_SETTINGS_MODULE"] = "breachclock.settings"
     django.setup()
     from core import health
     from core.accounts import links

@@ -1,17 +1,18 @@
 """The one PDF renderer. Without Pango, the same document is offered as HTML to print."""
 
+import atexit
 import base64
-import contextlib
 import functools
 import io
 import re
-import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
 from django.template.loader import render_to_string
+
+from core.pdf.typesetter import Typesetter, TypesettingError
 
 PDF = "application/pdf"
 HTML = "text/html"
@@ -21,8 +22,8 @@ INSTALL_ADVICE = (
     "on Debian or Ubuntu, or `brew install pango` on macOS, and restart Breachclock."
 )
 _JAPANESE = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0002ffff]")
-# Pango's font maps are not safe to share between threads.
-_one_at_a_time = threading.Lock()
+_typesetter = Typesetter()
+atexit.register(_typesetter.stop)
 
 
 @dataclass(frozen=True)
@@ -37,22 +38,16 @@ class Document:
 
 @functools.cache
 def is_available() -> bool:
-    try:
-        # WeasyPrint is slow to import, and prints advice of its own when it fails.
-        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-            import weasyprint  # noqa: F401
-    except OSError:
-        return False
-    return True
+    return _typesetter.has_pango()
 
 
 def problem() -> str | None:
     """Make a small PDF now, so that nobody finds out in the 71st hour."""
-    if not is_available():
-        return INSTALL_ADVICE
     try:
+        if not is_available():
+            return INSTALL_ADVICE
         from_html("<p>Breachclock</p>")
-    except Exception as error:
+    except TypesettingError as error:
         return f"PDFs cannot be made here ({error}). Check that Pango, Fontconfig and a font are installed."
     return None
 
@@ -75,20 +70,7 @@ def printable(template: str, context: dict[str, Any]) -> Document:
 
 def from_html(html: str, attachments: Mapping[str, bytes] | None = None) -> bytes:
     """With attachments it is a tagged PDF/A-3, which takes longer to make."""
-    from weasyprint import HTML, Attachment
-    from weasyprint.text.fonts import FontConfiguration
-    from weasyprint.urls import URLFetcher
-
-    # The default fetcher would request URLs and embed local files.
-    page = HTML(string=html, url_fetcher=URLFetcher(allowed_protocols={"data"}))
-    attached = [
-        Attachment(file_obj=io.BytesIO(data), name=name, description=name, relationship="Data")
-        for name, data in (attachments or {}).items()
-    ]
-    archival = {"pdf_variant": "pdf/a-3a", "attachments": attached} if attached else {}
-    with _one_at_a_time:
-        content: bytes = page.write_pdf(font_config=FontConfiguration(), **archival)
-    return content
+    return _typesetter.typeset(html, attachments or {})
 
 
 def _japanese_font(characters: str) -> str:
