@@ -121,7 +121,7 @@ def send_test_alert(*, actor: Actor) -> list[User]:
         people = named_people()
         if not people:
             raise Refused(_("Name the responsible people first."))
-        retire(Message.objects.filter(deadline=None, is_current=True))
+        retire(Message.objects.filter(deadline=None, letter=None, is_current=True))
         now = timezone.now()
         for person in people:
             Message.objects.create(person=person, created_at=now, available_at=now)

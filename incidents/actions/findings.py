@@ -26,7 +26,9 @@ from incidents.actions.data_sets import add_by_hand
 from incidents.actions.reconciling import reconcile
 from incidents.actions.reminding import keep_reminders, undelivered
 from incidents.actions.states import hold_back, raise_follow_ups, restore_dismissed, set_state, told_of
-from incidents.models import Amendment, CustomerNotice, DataSet, Decision, Duty, Incident
+from incidents.models import Amendment, CustomerNotice, DataSet, Decision, Duty, ExposureCopy, Incident
+from notices.actions.inbox import stop_chasing
+from notices.models import Notice
 
 AMENDMENT_DATED = Event("amendment.dated", _("set when we became aware of"))
 Finding = Incident.Finding
@@ -166,6 +168,10 @@ def close(incident: Incident, *, reason: str, actor: Actor) -> None:
         log.change(FINDING_CHANGED, incident, {"closed_at": timezone.now()})
         record_decision(log, incident, Decision.Kind.CLOSED, reason=reason)
         keep_reminders(log, incident)
+        its_notices = Notice.objects.filter(exposure_copies__incident=incident).distinct()
+        still_worked_on = ExposureCopy.objects.filter(incident__closed_at=None).values("notice")
+        for notice in its_notices.exclude(pk__in=still_worked_on):
+            stop_chasing(notice)
 
 
 def reopen(incident: Incident, *, reason: str, actor: Actor) -> None:
