@@ -6,11 +6,13 @@ class NoticesConfig(AppConfig):
 
     def ready(self) -> None:
         from core.actions.leaving import left
+        from core.actions.organisation import entity_changed
         from notices.actions import rechecking, sources
         from register import hooks as register_hooks
         from vendors import hooks as vendor_hooks
 
         left.register(sources.hand_on)
+        entity_changed.register(rechecking.recheck_decisions)
         register_hooks.changed.register(rechecking.recheck_decisions)
         register_hooks.is_day_in_question.register(rechecking.is_day_in_question)
         vendor_hooks.changed.register(rechecking.recheck_decisions)

@@ -72,6 +72,8 @@ def worst_of(reading: Reading, register: Register) -> Verdict:
 def _calls_may_raise(worst: Verdict, reading: Reading, register: Register) -> bool:
     """Taking them all for undeclared overstates it, and needs none of the whole register."""
     calls = replace(register, flows=[observed.as_flow(one) for one in observed.observations(reading.scope)])
+    if not calls.flows:
+        return False
     return worst_verdict(reading.scope, calls, is_confirmed=reading.is_confirmed).strength > worst.strength
 
 

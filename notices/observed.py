@@ -25,7 +25,7 @@ NOBODY_NAMED = ""
 
 
 def window_of(scope: Scope) -> tuple[datetime | None, datetime | None]:
-    start, end = scope.window_start, scope.window_end
+    start, end = scope.data_since, scope.window_end
     return (
         times.first_moment(start if isinstance(start, datetime) else start - MARGIN) if start else None,
         times.last_moment(end if isinstance(end, datetime) else end + MARGIN) if end else None,

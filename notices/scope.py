@@ -32,6 +32,8 @@ class Scope:
     regions: tuple[str, ...] = ()
     window_start: Bound | None = None
     window_end: Bound | None = None
+    concerns_stored_data: bool = False
+    """What the provider had kept was reached, so data sent before the window may be among it."""
     prompts_longer_than: int | None = None
     condition_direction: str = Direction.UNCLEAR
     other_conditions: str = ""
@@ -43,6 +45,11 @@ class Scope:
     """Account details or credentials were affected."""
     content_denial: str = ""
     """The notice's own words, if it denies that customers' content was affected."""
+
+    @property
+    def data_since(self) -> Bound | None:
+        """When the oldest data at risk was sent, if that is known."""
+        return None if self.concerns_stored_data else self.window_start
 
     def widened_by(self, other: "Scope", *, blank_is_unknown: bool = False) -> "Scope":
         """One that rules out nothing which either leaves in. An early blank may give way to a later fact."""
@@ -68,6 +75,7 @@ class Scope:
             regions=limit("regions", both),
             window_start=limit("window_start", lambda *two: min(two, key=first_moment)),
             window_end=limit("window_end", lambda *two: max(two, key=last_moment)),
+            concerns_stored_data=self.concerns_stored_data or other.concerns_stored_data,
             prompts_longer_than=limit("prompts_longer_than", min),
             condition_direction=Direction.UNCLEAR if is_disputed else other.condition_direction,
             data_named=both(self.data_named, other.data_named),

@@ -35,6 +35,7 @@ class ReadingSerializer(serializers.Serializer[Reading]):
     window = serializers.SerializerMethodField()
     prompts_longer_than = serializers.IntegerField()
     condition_direction = serializers.CharField()
+    concerns_stored_data = serializers.BooleanField()
     crossed_tenants = serializers.BooleanField()
 
     def get_window(self, reading: Reading) -> dict[str, str | None]:

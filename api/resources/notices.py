@@ -46,6 +46,7 @@ class Scope(Input):
     other_conditions = serializers.CharField(allow_blank=True)
     data_named = Names()
     data_denied = Names()
+    concerns_stored_data = serializers.BooleanField()
     crossed_tenants = serializers.BooleanField()
     concerns_account = serializers.BooleanField()
     content_denial = serializers.CharField(allow_blank=True)

@@ -58,7 +58,9 @@ def _headline(deadline: Deadline) -> str:
 def _standing(deadline: Deadline) -> str:
     left = deadline.due_at - timezone.now()
     if left.total_seconds() > 0:
-        return _("%s left") % times.show_span(left)
-    if deadline.is_own_target or deadline.is_routine:
-        return _("%s past our target") % times.show_span(left)
-    return _("OVERDUE by %s") % times.show_span(left)
+        wording = _("%s left of our own target") if deadline.is_own_target else _("%s left")
+    elif deadline.is_own_target or deadline.is_routine:
+        wording = _("%s past our target")
+    else:
+        wording = _("OVERDUE by %s")
+    return wording % times.show_span(left)

@@ -38,7 +38,7 @@ def latest_chase(notice: Notice) -> datetime:
     now, due_at = timezone.now(), notice.provisional_due_at
     if due_at is None:
         return now + LONGEST_WAIT
-    return max(due_at - TIME_TO_ACT, now + (HOUR if due_at > now else 24 * HOUR))
+    return max(due_at - TIME_TO_ACT, now + HOUR)
 
 
 def ask_provider(

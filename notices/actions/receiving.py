@@ -21,6 +21,7 @@ from notices.arrivals import Arrival, Delivery, Intake, as_security
 from notices.differences import changes, is_reflected, wording_of
 from notices.formats import read_entries
 from notices.formats.entry import Entry
+from notices.loading import worst_of
 from notices.models import Notice, Reading, Source
 from notices.reader.subject import Subject
 from vendors.actions.providers import find_or_add_provider
@@ -268,7 +269,11 @@ class _Keeper:
         )
         vars(notice).pop("reading", None)
         log.record(READING_PROPOSED, notice, after=proposed.as_values())
-        worst = self.intake.worst(proposal.scope)
+        # Looking at observed calls is too slow for a backlog of a thousand entries.
+        if notice.status in Notice.FILED_AWAY:
+            worst = self.intake.worst(proposal.scope)
+        else:
+            worst = worst_of(proposed, self.intake.register(knowing=proposal.scope.provider_id))
         if notice.reading != proposed:
             worst = max(worst, notice.worst_verdict, key=lambda verdict: verdict.strength)
         follow_reading(notice, worst, since=since)

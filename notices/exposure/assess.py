@@ -59,9 +59,8 @@ class Register:
 
 def assess(scope: Scope, register: Register, *, is_confirmed: bool) -> Exposure:
     assessor = _Assessor(scope, register, is_confirmed)
-    return Exposure(
-        tuple(map(assessor.line, register.flows)), assessor.account_line(), _caveats(scope, register)
-    )
+    caveats = (*_caveats(scope, register), *assessor.caveat_about_storage())
+    return Exposure(tuple(map(assessor.line, register.flows)), assessor.account_line(), caveats)
 
 
 def assess_reached(
@@ -76,6 +75,8 @@ def assess_reached(
 
 def worst_verdict(scope: Scope, register: Register, *, is_confirmed: bool) -> Verdict:
     """Quicker than a whole exposure, since only the flows of its own provider can be in scope."""
+    if not register.flows:
+        return Verdict.POSSIBLE
     assessor = _Assessor(scope, register, is_confirmed)
     if any(
         assessor.line(flow).sent == Verdict.IN_SCOPE for flow in assessor.flows_reached(only_its_own=True)
@@ -110,7 +111,7 @@ def _running(scope: Scope, register: Register) -> dict[int | None, str]:
 class _Assessor:
     def __init__(self, scope: Scope, register: Register, is_confirmed: bool) -> None:
         self.scope, self.register, self.is_confirmed = scope, register, is_confirmed
-        self.window = [day_of(bound) if bound else None for bound in (scope.window_start, scope.window_end)]
+        self.window = [day_of(bound) if bound else None for bound in (scope.data_since, scope.window_end)]
         self.provider = register.providers.get(scope.provider_id or 0)
         # Providers that are, or may be, the one that the notice is about.
         self.namesakes = register.namesakes_of(self.provider) if self.provider else frozenset()
@@ -121,9 +122,10 @@ class _Assessor:
             if involved and involved & set(map(provider_key, one.names))
         }
         ends = self.namesakes | self.involved
+        start, end, is_stored = scope.window_start, scope.window_end, scope.concerns_stored_data
+        self.dates = cache(partial(check_dates, start=start, end=end, is_stored=is_stored))
         self.chains = _chains(register, ends, self._may_carry_data)
         self.routes: dict[tuple[object, ...], list[Check]] = {}
-        self.dates = cache(partial(check_dates, start=scope.window_start, end=scope.window_end))
         self.excluded_chains = _chains(register, ends)
         running = _running(scope, register)
         self.running = {pk: reason for pk, reason in running.items() if pk not in self.namesakes}
@@ -184,6 +186,18 @@ class _Assessor:
         )
         reason = "The notice concerns account details or credentials, and we have an account there."
         return Line(account, Verdict.POSSIBLE, Verdict.RULED_OUT, (reason,), *self.window)
+
+    def caveat_about_storage(self) -> Iterator[str]:
+        """The reader may have missed that stored data was reached, and a person should be asked."""
+        opened = self.window[0]
+        # Data that crossed between customers was in use at the time.
+        if not opened or self.scope.crossed_tenants or self._nature():
+            return
+        if any(flow.ends_on and flow.ends_on < opened for flow in self.flows_reached(only_its_own=True)):
+            yield (
+                "A flow that ended before the window is ruled out only if nothing that the provider "
+                "had stored was reached."
+            )
 
     def _what_is_named(self) -> str:
         scope = self.scope
@@ -292,7 +306,7 @@ class _Assessor:
 
     def _may_carry_data(self, link: Link) -> bool:
         scope = self.scope
-        checks = [check_dates(link.starts_on, link.ends_on, scope.window_start, scope.window_end, "UTC")]
+        checks = [self.dates(link.starts_on, link.ends_on, time_zone="UTC")]
         if self.provider and link.subprocessor_id in self.namesakes:
             checks += filter(
                 None, [check_name("service", link.service, scope.services, self.provider.compare_services)]
@@ -329,6 +343,6 @@ def _caveats(scope: Scope, register: Register) -> tuple[str, ...]:
         return ("The register is empty, so nothing can be ruled out.",)
     if since is None:
         return ("Nobody has attested that the register is complete, so flows may be missing.",)
-    if scope.window_start is None or day_of(scope.window_start) < since:
+    if scope.data_since is None or day_of(scope.data_since) < since:
         return (f"The register is attested only from {show_day(since)}, so earlier flows may be missing.",)
     return ()

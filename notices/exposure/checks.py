@@ -32,15 +32,22 @@ def check_name(
 
 
 def check_dates(
-    starts_on: date | None, ends_on: date | None, start: Bound | None, end: Bound | None, time_zone: str
+    starts_on: date | None,
+    ends_on: date | None,
+    start: Bound | None,
+    end: Bound | None,
+    time_zone: str,
+    *,
+    is_stored: bool = False,
 ) -> Check:
     """A flow's dates are inclusive days in its legal entity's zone."""
     zone = ZoneInfo(time_zone)
     first, last = (day_of(bound, zone) if bound else None for bound in (start, end))
     if ends_on and start and first and ends_on < first:
-        return _miss(
-            f"It ended on {show_day(ends_on)}, before the window opened", start, (first - ends_on).days
-        )
+        ended = f"It ended on {show_day(ends_on)}, before the window opened"
+        if is_stored:
+            return Check(Verdict.POSSIBLE, f"{ended}, but its data may be among the stored data reached.")
+        return _miss(ended, start, (first - ends_on).days)
     if starts_on and end and last and starts_on > last:
         return _miss(
             f"It began on {show_day(starts_on)}, after the window closed", end, (starts_on - last).days

@@ -78,6 +78,7 @@ class Line:
     def covers(self, other: "Line") -> bool:
         """Whether a decision that saw this line has, in effect, seen the other."""
         ours, theirs = self.flow, other.flow
+        is_empty = not (theirs.categories or theirs.has_personal_data)
         return (
             self.sent.strength >= other.sent.strength
             and (self.window_start or date.min) <= (other.window_start or date.min)
@@ -85,9 +86,14 @@ class Line:
             and ours.entity_id == theirs.entity_id
             and ours.role in ("", theirs.role)
             and ours.has_personal_data >= theirs.has_personal_data
-            and set(ours.categories) >= set(theirs.categories)
-            and set(ours.people) >= set(theirs.people)
+            and (is_empty or _includes(ours.categories, theirs.categories))
+            and _includes(ours.people, theirs.people)
         )
+
+
+def _includes(seen: tuple[str, ...], now: tuple[str, ...]) -> bool:
+    """A blank is unknown, and may hide more than a list did."""
+    return set(seen) >= set(now) if now else not seen
 
 
 @dataclass(frozen=True)

@@ -71,6 +71,12 @@ class ReadingForm(MergingForm):
     regions = ListField(label=_("Regions"), required=False, help_text=_("Blank means any."))
     window_start = MomentField(label=_("Window opens"), required=False, time_optional=True)
     window_end = MomentField(label=_("Window closes"), required=False, time_optional=True)
+    concerns_stored_data = field_for(
+        Reading,
+        "concerns_stored_data",
+        required=False,
+        help_text=_("Such as a database, a backup or logs. Flows that ended earlier then count as possible."),
+    )
     crossed_tenants = field_for(Reading, "crossed_tenants", required=False)
     prompts_longer_than = forms.IntegerField(
         label=_("Only prompts longer than (tokens)"), required=False, min_value=0, max_value=LARGEST_NUMBER

@@ -152,6 +152,10 @@ class Migration(migrations.Migration):
                     models.BooleanField(verbose_name="Data may have crossed between customers"),
                 ),
                 (
+                    "concerns_stored_data",
+                    models.BooleanField(verbose_name="Data that the provider had stored was reached"),
+                ),
+                (
                     "concerns_account",
                     models.BooleanField(verbose_name="Account details or credentials were affected"),
                 ),

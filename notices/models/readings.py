@@ -31,6 +31,7 @@ class Reading(models.Model):
     regions = models.JSONField(default=list)
     window_start = BoundField(null=True)
     window_end = BoundField(null=True)
+    concerns_stored_data = models.BooleanField(_("Data that the provider had stored was reached"))
     prompts_longer_than = models.PositiveIntegerField(null=True)
     condition_direction = models.CharField(max_length=10, choices=DIRECTIONS)
     other_conditions = models.TextField(_("Other conditions"), blank=True)

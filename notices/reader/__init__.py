@@ -123,6 +123,7 @@ def _what(document: Document) -> dict[str, Finding[Any]]:
     return {
         "crossed_tenants": nature.crossed_tenants(document),
         "concerns_account": nature.concerns_account(document),
+        "concerns_stored_data": nature.concerns_stored_data(document),
         "other_conditions": find_other_conditions(document),
         "data_named": named,
         "data_denied": denied,

@@ -19,6 +19,14 @@ _MAY_BE_CONTENT = cues.any_of(
     r"requests?|responses|repl(?:y|ies)|messages?|payloads?|documents?|files?|uploads?|transcripts?",
     r"embeddings|recordings?|audio|images?|(?:customer|user|your|training) data",
 )
+_STORED = cues.any_of(
+    r"back-?ups?|archives?|snapshots?|data ?(?:base|store|warehouse|lake)s?|buckets?|at rest",
+    r"(?:stored|retained|saved|archived|logged|historical|past) (?:\w+ ){0,2}"
+    rf"(?:{_CONTENT}|data|records|files|documents|messages|requests|recordings|transcripts)",
+    r"(?:chat|conversation|prompt|request|message) (?:histor(?:y|ies)|logs?)",
+    r"former (?:customers|users)",
+)
+_TAKEN = cues.any_of(r"copied|downloaded|dumped|obtained|took|taken|lost")
 _THE_EVENT = re.compile(
     r"\b(?:in|by|during|to|as part of) (?:the|this) (?:incident|attacker|breach|issue)", re.I
 )
@@ -39,6 +47,13 @@ def concerns_account(document: Document) -> Finding[bool]:
     for sentence in document.sentences:
         if sentence.states_impact and _ACCOUNT_DATA.search(sentence.affirmed):
             return Finding(True, (sentence,))
+    return Finding(False)
+
+
+def concerns_stored_data(document: Document) -> Finding[bool]:
+    for one in document.sentences:
+        if _STORED.search(one.affirmed) and (one.states_impact or _TAKEN.search(one.affirmed)):
+            return Finding(True, (one,))
     return Finding(False)
 
 

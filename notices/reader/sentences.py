@@ -21,6 +21,7 @@ LONGEST_SENTENCE = 1200
 _PUNCTUATION = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "‐": "-", "‑": "-", "−": "-"})
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.{0,4000}?)\n---[ \t]*\n", re.S)
 _TITLE_FIELD = re.compile(r"^(?:title|subject):[ \t]*(.+)$", re.I | re.M)
+_GREETING = re.compile(r"(?:(?:dear|hi|hello)\b.{0,40}|(?:\S+ ){0,4}\S+,)", re.I)
 _SENTENCE_END = re.compile(r"(?<=[.!?])[\"')]?\s+(?=[\"(@]?[A-Z0-9]|[@a-z]\S{0,30}[-/]\S{0,10}\d)")
 _ABBREVIATION = re.compile(
     r"\b(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|inc|ltd|approx|vs|e\.g|i\.e|[ap]\.m|u\.s)\.$", re.I
@@ -150,6 +151,8 @@ def split(text: str) -> Document:
 
     sentences = [Sentence(title, is_title=True)] if stated and front else []
     sentences += _in_context(blocks, title)
+    if _GREETING.fullmatch(title) and len(blocks) > 1:
+        title = blocks[1].text
     first_sentence = next(_sentences(title), "") if len(title) > TITLE_LENGTH else title
     return Document(textwrap.shorten(first_sentence, TITLE_LENGTH, placeholder="…"), sentences, text)
 

@@ -260,7 +260,7 @@ def test_many_reminders_of_one_kind_go_as_one_mail_and_bury_no_other(clock, lead
     remind()
 
     message, other = mail
-    assert message.subject.endswith("4 h 00 min left, and 19 more")
+    assert message.subject.endswith("4 h 00 min left of our own target, and 19 more")
     assert "Notify the supervisory authority" in other.subject
     assert all(f"/notices/{notice.pk}/" in message.body for notice in notices)
     assert set(Message.objects.values_list("state", flat=True)) == {"sent"}

@@ -235,3 +235,8 @@ def test_any_text_gives_a_consistent_proposal(text):
     found = scope(text)
     assert not ends_before_start(found.window_start, found.window_end)
     assert not (found.crossed_tenants and found.content_denial)
+
+
+@pytest.mark.parametrize("greeting", ["Dear customer,", "Hi Ada", "Sehr geehrte Kunden,"])
+def test_a_greeting_is_no_title(greeting):
+    assert propose(f"{greeting}\n\nNimbrel exposed some requests.").title == "Nimbrel exposed some requests."

@@ -113,3 +113,10 @@ def test_a_feature_that_the_register_lacks_rules_no_customer_out(lead, browser_o
     page = browser_of(lead).get(notice.get_absolute_url())
     assert page.context["customers"].counts == {"in_scope": 0, "possible": 1, "ruled_out": 0}
     assert "named no customer" in page.text
+
+
+def test_a_notice_that_only_undeclared_calls_touch_arrives_with_its_clock_running():
+    observe({"feature": "Shadow", "model": "wren-9.9"})
+    notice = ingest(NOTICE.replace("wren-2.1", "wren-9.9"))
+    assert notice.worst_verdict == "in_scope"
+    assert notice.provisional_due_at

@@ -1,0 +1,87 @@
+"""What is not known must not clear a notice, or silence it."""
+
+from datetime import date, timedelta
+
+import pytest
+from django.urls import reverse
+
+from core.actions import organisation
+from core.models import LegalEntity
+from notices.customers import affected_customers
+from notices.exposure.result import Verdict
+from notices.loading import exposure_of
+from notices.models import Notice
+from tests.helpers import REGISTER, confirm, dismiss, ingest, load, load_customers, subjects, submit
+
+ENDED = "Drafts,Larkhost,,,Ticket text,End users,Processor,2025-01-05,2025-12-31,"
+WINDOW = "Larkhost security notice\n\nBetween 2 February and 11 February 2026, "
+
+
+@pytest.mark.parametrize(
+    ("event", "expected"),
+    [
+        ("an attacker had access to our systems. They copied our database of stored prompts.", "possible"),
+        ("a backup archive of API requests was exposed.", "possible"),
+        ("chat histories were publicly accessible.", "possible"),
+        ("requests were exposed in transit. No stored data or backups were affected.", "ruled_out"),
+        ("requests were exposed in transit. We restored the service from a backup.", "ruled_out"),
+    ],
+)
+def test_a_flow_that_had_ended_stays_possible_if_stored_data_was_reached(lead, event, expected):
+    load(ENDED)
+    notice = ingest(WINDOW + event)
+    exposure = exposure_of(notice.reading)
+
+    assert notice.reading.window_start == date(2026, 2, 2)
+    assert [line.sent for line in exposure.lines] == [expected]
+    assert notice.worst_verdict == expected
+    assert any("had stored" in caveat for caveat in exposure.caveats) == (expected == "ruled_out")
+
+
+def test_stored_data_includes_a_former_customers_and_not_that_of_a_later_flow(lead):
+    load(ENDED, "Later,Larkhost,,,Ticket text,End users,Processor,2026-03-01,,")
+    load_customers("Alder,Drafts,2025-02-01,2025-03-01", header="Customer,Features,From,To")
+    exposure = exposure_of(ingest(WINDOW + "a backup was exposed.").reading)
+
+    assert [line.flow.feature for line in exposure.touched] == ["Drafts"]
+    assert [line.verdict for line in affected_customers(exposure).lines] == [Verdict.POSSIBLE]
+
+
+def test_an_empty_register_leaves_the_clock_running_until_it_is_filled(lead):
+    notice = ingest(provider="Larkhost")
+    assert notice.worst_verdict == Verdict.POSSIBLE
+    assert notice.provisional_due_at == notice.received_at + timedelta(hours=72)
+
+    load(ENDED)
+    assert Notice.objects.get().worst_verdict == Verdict.RULED_OUT
+
+
+@pytest.mark.parametrize("blanked", ["Ticket text", "End users"])
+def test_a_fact_that_becomes_unknown_reopens_not_affected(lead, blanked):
+    load(*REGISTER)
+    confirm(ingest(), lead)
+    dismiss(Notice.objects.get(), lead)
+
+    load(REGISTER[0].replace(blanked, ""))
+    assert Notice.objects.get().status == Notice.Status.WAITING
+
+
+def test_a_time_zone_that_brings_a_flow_into_the_window_reopens_not_affected(lead):
+    load(ENDED.replace("2025-12-31", "2026-02-01"))
+    confirm(ingest("Larkhost exposed requests from 2026-02-02 03:00 UTC to 2026-02-03 09:00 UTC."), lead)
+    dismiss(Notice.objects.get(), lead)
+
+    organisation.change_entity(LegalEntity.main(), {"time_zone": "America/Los_Angeles"}, actor=lead)
+    assert Notice.objects.get().status == Notice.Status.WAITING
+
+
+def test_a_question_silences_an_overdue_notice_for_an_hour_at_most(lead, browser_of, mail, clock):
+    load(*REGISTER)
+    notice = ingest()
+    clock.shift(timedelta(hours=80))
+    submit(browser_of(lead), reverse("notices:ask", args=[notice.pk]))
+    assert not Notice.objects.inbox()
+
+    clock.shift(timedelta(hours=1))
+    assert list(Notice.objects.inbox()) == [notice]
+    assert "Chase" in subjects(mail, "NOTICE")[0]
