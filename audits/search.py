@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -13,10 +13,11 @@ from core.models import LegalEntity, User
 from core.text import name_key, some_of
 from incidents.models import Incident
 from notices.models import Notice, Source
-from register.models import Contact, Customer, DataCategory, Feature, Flow, Proposal
+from register.models import Contact, Customer, DataCategory, Feature, Flow, FlowPeriod, Proposal
 from vendors.models import Contract, Provider, Service, Template
 
 SHOWN = 8
+COUNTED_AT_ONCE = 5000
 FLOW_FIELDS = ("feature__key", "provider__search_text", "search_text")
 
 
@@ -62,15 +63,20 @@ def search(query: str, *, person: User, expanded: str = "") -> Iterator[Group]:
         ),
         (
             _("Flows"),
-            flows.filter(periods__isnull=False).distinct().order_by("feature__key", "pk"),
+            flows.filter(Exists(FlowPeriod.objects.filter(flow=OuterRef("pk")))).order_by(
+                "feature__key", "pk"
+            ),
             FLOW_FIELDS,
         ),
         (_("Proposals"), proposals, tuple(f"flow__{name}" for name in FLOW_FIELDS)),
     ]
     for heading, records, fields in kinds:
         found = matching(records, query, fields)
-        if hits := [_hit(record) for record in (found if heading == expanded else found[:SHOWN])]:
-            yield Group(heading, found.count() if len(hits) >= SHOWN else len(hits), hits)
+        # Finding them reads every record's text, which counting them should not do again.
+        if ids := list(found.values_list("pk", flat=True)[:COUNTED_AT_ONCE]):
+            shown = found if heading == expanded else records.filter(pk__in=ids[:SHOWN])
+            count = len(ids) if len(ids) < COUNTED_AT_ONCE else found.count()
+            yield Group(heading, count, [_hit(record) for record in shown])
     yield from _in_settings(query)
 
 

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import django_filters
 import django_tables2 as tables
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect, render
@@ -35,11 +36,19 @@ class Filters(django_filters.FilterSet):
                 one.extra.setdefault("widget", LongSelect)
 
 
+class Pages(Paginator[Any]):
+    def __init__(self, rows: Any, per_page: int, *, count: int | None) -> None:
+        super().__init__(rows, per_page)
+        if count is not None:
+            self.count = count
+
+
 class ListPage(Guarded):
     template_name = "core/list_page.html"
     title: ClassVar[StrOrPromise]
     table_class: ClassVar[Callable[..., Table]]
     filters_class: ClassVar[Callable[..., Filters] | None] = None
+    rows_on_a_page: ClassVar[int] = ROWS_ON_A_PAGE
     tools: Form | None = None
     """Inputs of the page's own, shown beside the filters."""
     search_fields: ClassVar[tuple[str, ...]] = ()
@@ -53,6 +62,14 @@ class ListPage(Guarded):
         headings = [str(column.header) for column in table.exported_columns()]
         return Listing(str(self.title), headings, table.exported_rows())
 
+    def rows_of(self, narrowed: QuerySet[Any] | Sequence[Any]) -> QuerySet[Any] | Sequence[Any]:
+        """For a list that may have the same rows at hand."""
+        return narrowed
+
+    def known_count(self) -> int | None:
+        """How many rows it has, if that is known without counting them."""
+        return None
+
     def prepare(self, shown: list[Any]) -> None:
         """A last look at the records of the page that is shown."""
 
@@ -62,12 +79,11 @@ class ListPage(Guarded):
             records = matching(records, request.GET.get("q", ""), self.search_fields)
         filters = type(self).filters_class
         self.filters = filters(request.GET, records, request=request) if filters else None
-        narrowed = self.filters.qs if self.filters else records
+        narrowed = self.rows_of(self.filters.qs if self.filters else records)
         self.table = table = type(self).table_class(narrowed, context={"can": abilities(self.user)})
         file_format = request.GET.get("export")
-        tables.RequestConfig(request, paginate=not file_format and {"per_page": ROWS_ON_A_PAGE}).configure(
-            table
-        )
+        paging = {"per_page": self.rows_on_a_page, "paginator_class": Pages, "count": self.known_count()}
+        tables.RequestConfig(request, paginate=not file_format and paging).configure(table)
         if file_format:
             return self.export(self.listing(table), file_format)
         self.prepare([row.record for row in table.paginated_rows])

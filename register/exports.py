@@ -22,6 +22,9 @@ from register.spreadsheet.columns import HEADINGS
 from register.spreadsheet.values import write
 from vendors.models import Provider, SubprocessorLink
 
+# Each brings its contacts, uses and terms.
+CUSTOMERS_AT_ONCE = 250
+
 
 def register_table(
     period_ids: Sequence[int] = (),
@@ -88,7 +91,7 @@ def customers_table(customers: CustomerQuerySet) -> Listing:
     extras = sorted({name for fields in customers.values_list("extras", flat=True) for name in fields})
 
     def rows() -> Iterator[list[object]]:
-        for customer in customers.in_full().iterator(BATCH):
+        for customer in customers.in_full().iterator(CUSTOMERS_AT_ONCE):
             for values in _customer_rows(customer):
                 values |= {"name": customer.name, "address": customer.address}
                 cells = (values.get(column.key) for column in customer_sheet.COLUMNS)

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -40,6 +40,10 @@ class AuditLog(EntriesPage):
 
     def records(self) -> QuerySet[AuditEntry]:
         return AuditEntry.objects.select_related("details").order_by("-sequence")
+
+    def known_count(self) -> int | None:
+        """Entries are numbered from 1, with no gap."""
+        return None if self.is_narrowed else AuditEntry.objects.aggregate(last=Max("sequence"))["last"]
 
 
 class Subject(Guarded):

@@ -30,7 +30,10 @@ def about(*subjects: QuerySet[Any]) -> Q:
 
 def entries_about(*subjects: QuerySet[Any]) -> QuerySet[AuditEntry]:
     """The newest first."""
-    return AuditEntry.objects.filter(about(*subjects)).select_related("details").order_by("-sequence")
+    # PostgreSQL uses the index for each apart, and would read the whole log for all at once.
+    first, *others = (AuditEntry.objects.filter(about(one)).values("sequence") for one in subjects)
+    entries = AuditEntry.objects.filter(sequence__in=first.union(*others, all=True))
+    return entries.select_related("details").order_by("-sequence")
 
 
 def with_their_parts(*subjects: QuerySet[Any]) -> list[QuerySet[Any]]:

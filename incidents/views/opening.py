@@ -1,6 +1,7 @@
 from typing import Any
 
-from django.db.models import Count, F, FilteredRelation, Min, Q, QuerySet
+from django.db.models import Count, F, Min, OuterRef, QuerySet
+from django.db.models.functions import Coalesce
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
@@ -25,11 +26,13 @@ class Incidents(ListPage):
     search_fields = ("search_text",)
 
     def records(self) -> QuerySet[Incident]:
-        running = FilteredRelation("duties", condition=Q(duties__state=Duty.State.OPEN))
+        running = Duty.objects.open().filter(incident=OuterRef("pk")).order_by().values("incident")
         return (
             Incident.objects.visible_to(self.user)
-            .alias(running=running)
-            .annotate(open_duties=Count("running"), next_due=Min("running__due_at"))
+            .annotate(
+                open_duties=Coalesce(running.annotate(count=Count("pk")).values("count"), 0),
+                next_due=running.annotate(first=Min("due_at")).values("first"),
+            )
             .order_by(F("next_due").asc(nulls_last=True), F("closed_at").desc(nulls_first=True), "-pk")
         )
 

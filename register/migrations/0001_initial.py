@@ -822,6 +822,12 @@ class Migration(migrations.Migration):
                 name="flow_without_provider_is_unique",
             ),
         ),
+        migrations.AddIndex(
+            model_name="flowperiod", index=models.Index(fields=["starts_on"], name="period_start")
+        ),
+        migrations.AddIndex(
+            model_name="flowperiod", index=models.Index(fields=["ends_on"], name="period_end")
+        ),
         migrations.AddConstraint(
             model_name="flowperiod",
             constraint=models.CheckConstraint(

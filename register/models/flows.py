@@ -165,6 +165,10 @@ class FlowPeriod(Described):
     objects = FlowPeriodQuerySet.as_manager()
 
     class Meta:
+        indexes = [
+            models.Index(fields=["starts_on"], name="period_start"),
+            models.Index(fields=["ends_on"], name="period_end"),
+        ]
         constraints = [
             models.CheckConstraint(name="period_ends_after_start", condition=Q(ends_on__gte=F("starts_on"))),
             models.UniqueConstraint(

@@ -19,7 +19,8 @@ from register.views.features import OnFeature
 
 def periods_of(flow: Flow) -> QuerySet[FlowPeriod]:
     """With those from before its provider's duplicates were merged."""
-    return FlowPeriod.objects.filter(Q(flow=flow) | Q(flow__merged_into=flow)).in_full().in_order()
+    flows = Flow.objects.filter(Q(pk=flow.pk) | Q(merged_into=flow)).values_list("pk", flat=True)
+    return FlowPeriod.objects.filter(flow__in=list(flows)).in_full().in_order()
 
 
 class OnFlow(Guarded):

@@ -53,6 +53,7 @@ class Map(Flows):
     template_name = "register/map.html"
     title = _("Map")
     filters_class = filters.MapFilters
+    rows_on_a_page = 25
 
     def load(self) -> None:
         super().load()

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, cast, get_args
 
@@ -14,6 +14,7 @@ from core.access import Permission
 from core.errors import Refused
 from core.forms import RecordForm
 from core.listing import ListPage
+from core.remembering import until_changed
 from core.views.base import ActionPage, Guarded, Page, download
 from core.views.history import History
 from vendors.actions import certificates, merging, parts, providers
@@ -46,15 +47,28 @@ class Providers(ListPage):
     search_fields = ("search_text",)
 
     def records(self) -> QuerySet[Provider]:
-        believed = Q(flows__periods__isnull=False, flows__periods__superseded_at=None)
-        each = Provider.objects.filter(pk=OuterRef("pk")).order_by().values("pk")
-        # Counted apart, since one join would pair every flow with every link.
-        counts = {
-            "flow_count": Count("flows", filter=believed, distinct=True),
-            "link_count": Count("subprocessor_links"),
-        }
-        columns = {name: each.annotate(count=count).values("count") for name, count in counts.items()}
-        return Provider.objects.current().annotate(**columns).order_by("-flow_count", "key")
+        return _with_counts()
+
+    def rows_of(self, narrowed: QuerySet[Any] | Sequence[Any]) -> QuerySet[Any] | Sequence[Any]:
+        return narrowed if set(self.request.GET) - {"page"} else _most_used_first()
+
+
+def _with_counts() -> QuerySet[Provider]:
+    believed = Q(flows__periods__isnull=False, flows__periods__superseded_at=None)
+    each = Provider.objects.filter(pk=OuterRef("pk")).order_by().values("pk")
+    # Counted apart, since one join would pair every flow with every link.
+    counts = {
+        "flow_count": Count("flows", filter=believed, distinct=True),
+        "link_count": Count("subprocessor_links"),
+    }
+    columns = {name: each.annotate(count=count).values("count") for name, count in counts.items()}
+    return Provider.objects.current().annotate(**columns).order_by("-flow_count", "key")
+
+
+@until_changed()
+def _most_used_first() -> list[Provider]:
+    """That order needs every flow counted, whichever page is shown."""
+    return list(_with_counts())
 
 
 class ProviderPage(OnProvider, Page):
