@@ -68,27 +68,35 @@ def require_ready(*, check_keys: bool = True) -> None:
 
 
 def require_matching_keys(recorded: KeySet) -> None:
-    if keys.fingerprint(keys.read(keys.SECRET, settings.DATA_DIR)) != recorded.secret_fingerprint:
+    if not _is_recorded(keys.SECRET, recorded):
         raise _wrong(keys.SECRET)
     # A missing signing key only makes reports unsigned: it must never stand in the way of one.
-    signing = keys.read(keys.SIGNING, settings.DATA_DIR)
-    if signing and keys.public_key(signing) != recorded.public_key:
+    if keys.read(keys.SIGNING, settings.DATA_DIR) and not _is_recorded(keys.SIGNING, recorded):
         raise _wrong(keys.SIGNING)
 
 
 def has_its_keys(recorded: KeySet) -> bool:
-    secret, signing = (keys.read(key, settings.DATA_DIR) for key in (keys.SECRET, keys.SIGNING))
-    return (
-        keys.fingerprint(secret) == recorded.secret_fingerprint
-        and keys.public_key(signing) == recorded.public_key
-    )
+    return all(_is_recorded(key, recorded) for key in keys.BOTH)
+
+
+def replace_keys() -> list[keys.Key]:
+    """Returns those that changed. One that the environment still gives cannot."""
+    recorded = KeySet.objects.latest("pk")
+    changing = [key for key in keys.BOTH if not (key.is_in_environment and _is_recorded(key, recorded))]
+    if not changing:
+        raise Refused(
+            f"No key was replaced: {keys.SECRET.variable} and {keys.SIGNING.variable} still hold the old "
+            "keys. Set each that should change to new random text, and run replace_keys again."
+        )
+    adopt_keys(regenerate=True)
+    return changing
 
 
 def adopt_keys(*, regenerate: bool = False) -> None:
     """Tie the database to the keys at hand, making those that the environment does not give."""
     with acting(SYSTEM, Permission.ADMINISTER) as log:
         # Under the lock, so that no running process signs with a key that is not yet recorded.
-        for key in (keys.SECRET, keys.SIGNING):
+        for key in keys.BOTH:
             if not key.is_in_environment and (regenerate or not keys.read(key, settings.DATA_DIR)):
                 keys.generate(key, settings.DATA_DIR)
         settings.SECRET_KEY = keys.read(keys.SECRET, settings.DATA_DIR)
@@ -99,6 +107,13 @@ def adopt_keys(*, regenerate: bool = False) -> None:
         )
         log.record(KEYS_RECORDED, key_set, after={"public_key": key_set.public_key})
         factors.drop_unreadable(actor=SYSTEM)
+
+
+def _is_recorded(key: keys.Key, recorded: KeySet) -> bool:
+    text = keys.read(key, settings.DATA_DIR)
+    if key == keys.SECRET:
+        return keys.fingerprint(text) == recorded.secret_fingerprint
+    return keys.public_key(text) == recorded.public_key
 
 
 def _wrong(key: keys.Key) -> Refused:

@@ -28,6 +28,7 @@ class Key:
 
 SECRET = Key("secret", "BREACHCLOCK_SECRET_KEY")
 SIGNING = Key("signing", "BREACHCLOCK_SIGNING_KEY")
+BOTH = (SECRET, SIGNING)
 
 
 def read(key: Key, data_dir: Path) -> str:

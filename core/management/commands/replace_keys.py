@@ -1,18 +1,31 @@
 from typing import Any
 
-from core import installation
+from django.conf import settings
+
+from core import installation, keys
 from core.commands import BaseCommand
 
 
 class Command(BaseCommand):
     help = (
-        "Make new keys, or adopt those in the environment, and log the change. Everyone is signed out, "
-        "one-time links stop working and mailboxes need their credentials again. "
+        "Make new keys, or adopt new ones from the environment, and log the change. With a new secret key "
+        "everyone is signed out, one-time links stop working and mailboxes need their credentials again. "
         "Past public keys are kept, so issued reports can still be checked."
     )
     needs_installation = False
 
     def handle(self, *args: Any, **options: Any) -> None:
         installation.require_ready(check_keys=False)
-        installation.adopt_keys(regenerate=True)
-        self.stdout.write("The keys were replaced. Restart Breachclock to use them.")
+        replaced = installation.replace_keys()
+        for key in keys.BOTH:
+            if key not in replaced:
+                self.warn(
+                    f"The {key.name} key was not replaced: {key.variable} still holds the old one. "
+                    "To replace it, set that to new random text, and run replace_keys again."
+                )
+            elif key.is_in_environment:
+                self.stdout.write(f"The {key.name} key was replaced by the one in {key.variable}.")
+            else:
+                path = key.path(settings.DATA_DIR)
+                self.stdout.write(f"The {key.name} key was replaced by a new one in {path}.")
+        self.stdout.write("Restart Breachclock to use what has changed.")
