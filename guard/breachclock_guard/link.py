@@ -121,11 +121,12 @@ class Link:
                 if error.code == 304:
                     return
                 raise
-            self.policy, self._etag = policy.parse(content), etag
+            self.policy = policy.parse(content)
+            # Forgotten until the file is written, or the next fetch would get a 304 and leave it stale.
+            self._etag = ""
             if self._path:
-                with tempfile.NamedTemporaryFile(dir=self._path.parent, delete=False) as copy:
-                    copy.write(content)
-                Path(copy.name).replace(self._path)
+                _write_atomically(self._path, content)
+            self._etag = etag
 
     def _report(self, *, is_last: bool) -> None:
         with self._sending:
@@ -152,6 +153,17 @@ class Link:
         headers = headers | {"Authorization": f"Bearer {self._token}"}
         request = urllib.request.Request(f"{self._url}/api/v1/{path}", body, headers)
         return urllib.request.build_opener(_NoRedirects).open(request, timeout=TIMEOUT_SECONDS)
+
+
+def _write_atomically(path: Path, content: bytes) -> None:
+    descriptor, name = tempfile.mkstemp(dir=path.parent)
+    try:
+        with os.fdopen(descriptor, "wb") as copy:
+            copy.write(content)
+        Path(name).replace(path)
+    except OSError:
+        Path(name).unlink(missing_ok=True)
+        raise
 
 
 def _after_fork() -> None:

@@ -127,6 +127,16 @@ def test_the_standby_file_lets_a_process_start_while_breachclock_is_down(make_gu
     assert prepare(make_guard(policy=tmp_path / "policy.json")).prompt == "Hi"
 
 
+def test_a_standby_file_that_could_not_be_written_is_tried_again(make_guard, breachclock, tmp_path):
+    (path := tmp_path / "policy.json").mkdir()
+    guard = make_guard(policy=path)
+    assert prepare(guard).prompt == "Hi"
+    assert list(tmp_path.iterdir()) == [path]
+    path.rmdir()
+    assert guard.flush()
+    assert json.loads(path.read_text()) == breachclock.policy
+
+
 def test_the_token_follows_no_redirect(guard, breachclock):
     breachclock.status = 302
     assert not guard.flush()
