@@ -1,6 +1,7 @@
 """A provider's review as it stands, for its page and its document."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import cached_property
 
 from django.utils import timezone
@@ -28,8 +29,13 @@ class Review:
 
     @property
     def open_items(self) -> list[Item]:
-        """The worst first."""
-        items = (item for section in self.sections for item in section.items if item.status != Status.CLEAR)
+        """The worst first. Each names its section, since it is shown away from it."""
+        items = (
+            replace(item, subject=f"{section.title}: {item.subject}")
+            for section in self.sections
+            for item in section.items
+            if item.status != Status.CLEAR
+        )
         return sorted(items, key=lambda item: -item.status.weight)
 
     @property

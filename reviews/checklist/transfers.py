@@ -19,6 +19,13 @@ from vendors.topics.terms import MECHANISM
 
 ANYWHERE = "Global"
 _LAW_NAMES = {"eu_gdpr": "EU GDPR", "uk_gdpr": "UK GDPR", "ch_fadp": "Swiss FADP", "none": "other law"}
+_HOMES = {"uk_gdpr": "GB", "ch_fadp": "CH"}
+_WITHOUT_A_LIST = {
+    "ch_fadp": "Whether Swiss law finds the protection there adequate is not known here: "
+    "check Annex 1 of the Data Protection Ordinance.",
+    "none": "Whether the legal entity's own law counts this as a transfer, or as adequate, "
+    "is not known here.",
+}
 _NOWHERE = ("", "none", "no transfer", "no transfers", "n a")
 
 Finding = tuple[Status, str]
@@ -28,6 +35,8 @@ class Place(NamedTuple):
     words: str
     source: str
     certified_under: Sequence[str] = ()
+    is_subprocessor: bool = False
+    """Then the source is its name."""
 
 
 def check(dossier: Dossier) -> Iterator[Item]:
@@ -51,12 +60,19 @@ def _transfers(dossier: Dossier, places: Sequence[Place]) -> Iterator[Item]:
         under = f" ({_LAW_NAMES[law]})" if len(dossier.laws) > 1 else ""
         by_finding = defaultdict(list)
         for country, sources in sorted(by_country.items()):
-            if (law, country) != ("uk_gdpr", "GB"):
+            if country != _HOMES.get(law):
                 by_finding[_judge(dossier, law, country, sources)].append(country)
         for (status, text), countries in sorted(by_finding.items(), key=lambda pair: -pair[0][0].weight):
-            names = some_of(["Anywhere" if one == ANYWHERE else place_name(one) for one in countries], 30)
-            named_by = some_of(distinct(place.source for one in countries for place in by_country[one]), 4)
-            yield Item(status, names + under, f"{text} Named by: {named_by.rstrip('.')}.")
+            names = some_of(["Any country" if one == ANYWHERE else place_name(one) for one in countries], 30)
+            origin = _origin([place for one in countries for place in by_country[one]])
+            yield Item(status, names + under, f"{text} The location comes from {origin}.")
+
+
+def _origin(places: Sequence[Place]) -> str:
+    records = distinct(place.source for place in places if not place.is_subprocessor)
+    if companies := distinct(place.source for place in places if place.is_subprocessor):
+        records.append(f"the subprocessor list ({some_of(companies, 4)})")
+    return " and ".join(records)
 
 
 def _gaps(dossier: Dossier, places: Sequence[Place]) -> Iterator[Item]:
@@ -82,7 +98,7 @@ def _places(dossier: Dossier) -> Iterator[Place]:
     own = [law for one in dossier.certificates for law in one.laws_covered_on(dossier.today)]
     for flow in dossier.flows:
         if flow.has_personal_data:
-            yield from (Place(words, "the register", own) for words in (flow.region, flow.third_countries))
+            yield from (Place(words, "our register", own) for words in (flow.region, flow.third_countries))
     for source, values in (
         ("the questionnaire", dossier.answered),
         *(("the contract", contract.stated) for contract in dossier.contracts),
@@ -91,7 +107,7 @@ def _places(dossier: Dossier) -> Iterator[Place]:
         yield from (Place(words, source, own) for words in (regions if isinstance(regions, list) else ()))
     for one in (*dossier.subprocessors, *dossier.own_companies):
         # A certified provider answers for its onward transfers.
-        yield Place(one.locations, one.name, [*own, *one.certified_under])
+        yield Place(one.locations, one.name, [*own, *one.certified_under], is_subprocessor=True)
 
 
 def _judge(dossier: Dossier, law: str, country: str, places: Sequence[Place]) -> Finding:
@@ -107,14 +123,25 @@ def _judge(dossier: Dossier, law: str, country: str, places: Sequence[Place]) ->
         if limit := decision.get("limit"):
             return Status.ATTENTION, f"An adequacy decision covers only {limit}."
         return Status.CLEAR, "An adequacy decision applies."
-    lack = {
-        "US": "The US is adequate only for a recipient certified under the Data Privacy Framework"
-        + " and its UK Extension" * (law == "uk_gdpr")
-        + ", and no valid listing is recorded.",
-        ANYWHERE: "That includes countries with no adequacy decision.",
-    }.get(country, "No adequacy decision applies.")
     status, safeguard = _safeguard(dossier, assessed)
-    return status, f"{lack} {safeguard}"
+    if country == ANYWHERE or law not in _WITHOUT_A_LIST:
+        return status, f"{_why_not_adequate(law, country)} {safeguard}"
+    if status == Status.PROBLEM and not (assessed and assessed.conclusion == "unprotected"):
+        # The country may be adequate, and then needs no safeguard.
+        status = Status.UNKNOWN
+    return status, f"{_WITHOUT_A_LIST[law]} {safeguard}"
+
+
+def _why_not_adequate(law: str, country: str) -> str:
+    if country == ANYWHERE:
+        return "The data may be processed worldwide, so also in countries with no adequacy decision."
+    if country == "US":
+        extension = " and its UK Extension" if law == "uk_gdpr" else ""
+        return (
+            f"The US is adequate only for a recipient certified under the Data Privacy Framework{extension}, "
+            "and no valid listing is recorded."
+        )
+    return "No adequacy decision applies."
 
 
 def _framework(dossier: Dossier) -> Finding:

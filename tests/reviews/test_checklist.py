@@ -143,7 +143,20 @@ def assessed(conclusion, *countries):
             "problem",
             "not pro",
         ),
-        ("Global", {"assessments": [assessed("protected", "US")]}, "problem", "Anywhere"),
+        ("Global", {"assessments": [assessed("protected", "US")]}, "problem", "Any country: The data may"),
+        ("Switzerland", {"laws": ["ch_fadp"]}, "clear", "No transfer"),
+        ("Japan", {"laws": ["ch_fadp"]}, "unknown", "Swiss law finds the protection there adequate is not"),
+        ("US", {"laws": ["ch_fadp"], "certificates": [LISTED]}, "unknown", "not known here"),
+        ("US", {"laws": ["none"]}, "unknown", "not known here"),
+        ("Global", {"laws": ["ch_fadp"]}, "problem", "worldwide"),
+        ("India", {"laws": ["ch_fadp"], "assessments": [assessed("protected", "India")]}, "clear", "Lead"),
+        ("India", {"laws": ["none"], "assessments": [assessed("unprotected", "Global")]}, "problem", "Lead"),
+        (
+            "India",
+            {"subprocessors": [plain.Subprocessor("Desk", "India")]},
+            "problem",
+            "The location comes from our register and the subprocessor list (Desk).",
+        ),
         (
             "EU",
             {"subprocessors": [plain.Subprocessor("Desk", "France Philippines")]},
@@ -225,5 +238,7 @@ def test_an_unusually_weak_term_is_pointed_out(stated):
 @pytest.mark.parametrize("law", LegalEntity.Law.values)
 def test_transfers_are_judged_under_every_law_that_an_entity_can_have(law):
     flows = [plain.Sent("Drafts", "India")]
-    assert section("transfers", flows=flows, laws=[law]).status == "problem"
+    found, has_a_list = section("transfers", flows=flows, laws=[law]), law in ("eu_gdpr", "uk_gdpr")
+    assert found.status == ("problem" if has_a_list else "unknown")
+    assert ("No adequacy decision applies" in words(found)) == has_a_list
     assert "India (" in words(section("transfers", flows=flows, laws=LegalEntity.Law.values))

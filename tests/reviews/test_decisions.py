@@ -282,3 +282,9 @@ def test_starting_a_renewal_closes_the_old_link_and_hides_no_problem(lead):
     start_questionnaire(template=template)
     assert not first.invitations.working().exists()
     assert "1 unacceptable" in checklist_text()
+
+
+def test_the_open_points_on_the_form_name_their_sections(lead, browser_of):
+    page = browser_of(lead).get(reverse("reviews:decide", args=[provider_named().pk])).text
+    for title in ("Subprocessors", "Transfers", "Certificates"):
+        assert f"{title}: Not recorded" in page
