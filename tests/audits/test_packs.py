@@ -215,6 +215,8 @@ def test_an_auditor_previews_a_pack_and_the_worker_makes_it(pango, add_person, b
         "Review coverage",
         "privileged",
         fingerprint,
+        "The fingerprint is the SHA-256 of public-key.pem",
+        "Public key (not its fingerprint)",
     ):
         assert words in summary
 
