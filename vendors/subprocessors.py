@@ -22,10 +22,29 @@ OWN_TARGET_DAYS = 5
 LONGEST_PERIOD_DAYS = 1000
 
 
+class WaitingProposal(NamedTuple):
+    document: str
+    summary: str
+    link: str
+
+
 class ObjectionPeriod(NamedTuple):
     last_day: date
     grounds: str
     is_ours: bool = False
+    contract: Contract | None = None
+
+    @property
+    def waiting(self) -> WaitingProposal | None:
+        """A period that a document proposes, which would take the place of our own target."""
+        if not (self.is_ours and self.contract):
+            return None
+        for term in map(self.contract.term, ("objection", "subprocessor_notice")):
+            for document, proposal in term.open_proposals:
+                if proposal.values:
+                    link = f"{self.contract.get_absolute_url()}#{term.key}"
+                    return WaitingProposal(str(document), term.topic.summary(proposal.values), link)
+        return None
 
 
 def objection_period(listing: SubprocessorList) -> ObjectionPeriod:
@@ -48,7 +67,8 @@ def objection_period(listing: SubprocessorList) -> ObjectionPeriod:
                 last_day, _("%(term)s, under %(contract)s.") % {"term": grounds, "contract": contract}
             )
     grounds = _("No contract records an objection period, so this is our own target. Read the contract.")
-    return ObjectionPeriod(listing.dated + timedelta(days=OWN_TARGET_DAYS), grounds, is_ours=True)
+    last_day = listing.dated + timedelta(days=OWN_TARGET_DAYS)
+    return ObjectionPeriod(last_day, grounds, is_ours=True, contract=contract)
 
 
 @dataclass

@@ -15,6 +15,7 @@ from tests.vendor_records import (
     import_list,
     provider_named,
 )
+from vendors.actions.contracts import accept_proposal, add_document
 from vendors.actions.subprocessors import apply_list, read_list, respond
 from vendors.matching.countries import area_of
 from vendors.matching.providers import provider_key
@@ -109,6 +110,24 @@ def test_with_no_term_the_deadline_is_ours_until_the_term_is_read():
     add_contract(objection={"subprocessor_objection_days": 2})
     deadline = Deadline.objects.get(closed_at=None)
     assert (deadline.due_at.date(), deadline.is_routine) == (date(2026, 3, 8), False)
+
+
+def test_a_proposed_period_that_nobody_has_accepted_is_pointed_out(lead, browser_of):
+    contract, browser = add_contract(), browser_of(lead)
+    address = import_list("Newhost;US").get_absolute_url()
+    assert "No contract records an objection period" in browser.get(address).text
+
+    text = b"Customer may object to a new subprocessor within 30 days of the notice."
+    document = add_document(contract, Upload("dpa.txt", text), actor=lead)
+    importing = reverse("vendors:import_list", args=[provider_named().pk])
+    preview = submit(browser, importing, text="Name;Country\nOtherhost;US").url
+    for page in (browser.get(address).text, browser.get(preview).text):
+        assert "proposed from “dpa.txt” (Time to object: 30 days)" in page
+        assert f'href="{contract.get_absolute_url()}#objection"' in page
+        assert "11 Mar 2026" in page
+
+    accept_proposal(document, "objection", actor=lead)
+    assert "Time to object: 30 days, under DPA." in browser.get(address).text
 
 
 def test_the_same_list_again_changes_nothing_and_an_older_one_is_refused():
