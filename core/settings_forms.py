@@ -94,6 +94,13 @@ class EntityForm(RecordForm):
         _("What some authorities' forms also ask"): ("sector", "size", "director", "establishments"),
     }
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # The first entity starts unnamed, in a zone that nobody chose.
+        is_chosen = self.initial.get("name") or self.initial.get("time_zone", "UTC") != "UTC"
+        if not self.is_bound and not is_chosen:
+            self.fields["time_zone"].widget.attrs["data-suggest-zone"] = True
+
     def clean(self) -> dict[str, Any]:
         values = super().clean()
         authority = authorities.find(values.get("authority", ""))

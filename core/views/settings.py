@@ -73,8 +73,11 @@ class EditEntity(InSettings, ActionPage[EntityForm]):
     def form_arguments(self) -> dict[str, Any]:
         return {"record": self.entity}
 
-    def perform(self, form: EntityForm) -> None:
+    def perform(self, form: EntityForm) -> str | None:
+        is_first_time = not self.entity.name
         organisation.change_entity(self.entity, form.values, version=form.version_seen, actor=self.user)
+        # Today lists what is left to set up.
+        return reverse("today") if is_first_time else None
 
 
 class EditResponsibilities(InSettings, ActionPage[ResponsibilitiesForm]):

@@ -16,7 +16,9 @@ from vendors.forms.providers import ProviderNameField
 
 
 class NoticeForm(Form):
-    text = forms.CharField(label=_("Paste the notice"), required=False, widget=forms.Textarea({"rows": 12}))
+    text = forms.CharField(
+        label=_("Paste the notice"), required=False, widget=forms.Textarea({"rows": 12, "autofocus": True})
+    )
     file = FileContentField(
         label=_("Or upload it"),
         required=False,
@@ -34,7 +36,8 @@ class NoticeForm(Form):
         label=_("When did it reach us?"),
         required=False,
         help_text=_(
-            "When it arrived, not when someone opened it. Blank means now or, for a mail, its own time."
+            "Give both the date and the time that it arrived, not when someone opened it. "
+            "Blank means now or, for a mail, its own time."
         ),
     )
     provider = ProviderNameField(

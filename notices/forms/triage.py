@@ -23,7 +23,8 @@ class FalseAlarmForm(Form):
 
 class ReceiptForm(Form):
     received_at = MomentField(
-        label=_("When did it reach us?"), help_text=_("A provisional clock counts from this.")
+        label=_("When did it reach us?"),
+        help_text=_("Give both the date and the time. A provisional clock counts from this."),
     )
     reason = reason_field(_("Why is it being corrected?"))
 

@@ -13,3 +13,9 @@ for (const tools of document.querySelectorAll(".choice-tools")) {
     });
   }
 }
+
+// A time zone that nobody has chosen yet starts as the browser's.
+for (const select of document.querySelectorAll("select[data-suggest-zone]")) {
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  if (select.value === "UTC" && [...select.options].some((option) => option.value === zone)) select.value = zone;
+}

@@ -103,6 +103,15 @@ def test_a_save_over_a_newer_change_is_stopped_and_shown(lead, browser_of):
     assert LegalEntity.main().name == "Mine Ltd"
 
 
+def test_the_first_description_suggests_a_zone_and_leads_to_today(lead, browser_of):
+    browser, url = browser_of(lead), reverse("edit_entity", args=[LegalEntity.main().pk])
+    assert "data-suggest-zone" in browser.get(url).text
+    assert "data-suggest-zone" not in submit(browser, url, name="").text
+    assert submit(browser, url, name="Acme", time_zone="UTC").url == reverse("today")
+    assert "data-suggest-zone" not in browser.get(url).text
+    assert submit(browser, url, name="Acme Ltd").url == reverse("settings")
+
+
 def test_the_law_must_fit_a_known_authority(lead, browser_of):
     url = reverse("edit_entity", args=[LegalEntity.main().pk])
     assert (

@@ -1,10 +1,13 @@
 """Who is alerted, what comes first, and the ways out of the inbox."""
 
+import io
+import re
 from datetime import timedelta
 
 import pytest
 from django.core.exceptions import PermissionDenied
 from django.urls import reverse
+from pypdf import PdfReader
 
 from core.access import SYSTEM
 from core.actions import organisation
@@ -19,6 +22,7 @@ from tests.helpers import (
     NOTICE,
     REGISTER,
     confirm,
+    dismiss,
     form_data,
     ingest,
     load,
@@ -162,6 +166,18 @@ def test_not_affected_has_a_memo_that_stays_as_it_was_made(pango, lead, browser_
     assert browser.get(address).content == memo
 
 
+def test_the_memo_keeps_each_flow_on_one_page_with_its_reasons(pango, lead, browser_of):
+    name = "Drafts" + " of long replies" * 11
+    load(*(REGISTER[0].replace("Drafts", f"{name} {number}") for number in range(30)))
+    confirm(notice := ingest(ANOTHER_MODEL), lead)
+    dismiss(notice, lead)
+    memo = browser_of(lead).get(reverse("notices:memo", args=[notice.pk, notice.decisions.get().pk])).content
+    pages = [" ".join(page.extract_text().split()) for page in PdfReader(io.BytesIO(memo)).pages]
+    assert len(pages) > 2
+    for page in pages:
+        assert page.count("Drafts") == page.count("Larkhost ·") == page.count("Another model:")
+
+
 def test_only_a_privacy_lead_files_away_what_has_alerted(lead, contributor):
     notice = ingest()
     with pytest.raises(Refused, match="reads as a security notice"):
@@ -210,3 +226,9 @@ def test_a_notice_ranks_as_the_worst_line_of_its_exposure(text, subprocessors):
     notice = ingest(text)
     assert notice.worst_verdict == exposure_of(notice.reading).all_lines[0].sent
     assert at_risk_under(notice.reading, load_register()).touched == exposure_of(notice.reading).touched
+
+
+def test_the_form_is_ready_for_pasting_and_asks_for_a_time_with_the_date(lead, browser_of):
+    page = browser_of(lead).get(reverse("notices:add")).text
+    assert re.search(r'<textarea name="text"[^>]* autofocus', page)
+    assert "Give both the date and the time" in page

@@ -61,8 +61,8 @@ def new_page(lacking):
         lacking("Chromium is not on PATH; CHROMIUM names another command")
     complaints = []
 
-    def open_page():
-        page = browser.new_page()
+    def open_page(**options):
+        page = browser.new_page(**options)
         page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
         page.on("pageerror", lambda error: complaints.append(error))
         return page

@@ -56,6 +56,7 @@ def test_an_auditor_signs_on_with_a_second_factor_and_takes_a_pack_that_verifies
         # Browsers offer no passkeys at an IP address.
         ada.goto(installation.serve().replace("127.0.0.1", "localhost"))
         create_account(ada)
+        press(ada, "Settings")
         add_a_passkey_and_sign_in_both_ways(ada)
         press(ada, "Require a second factor")
         ada.get_by_label("Everyone needs a second factor").check()

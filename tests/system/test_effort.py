@@ -44,12 +44,14 @@ def type_in(page, values):
         page.keyboard.insert_text(value)
 
 
-def test_the_main_journey_needs_only_a_keyboard(page, installation):
+def test_the_main_journey_needs_only_a_keyboard(new_page, installation):
+    page = new_page(timezone_id="Europe/Paris")
     page.goto(installation.serve())
     account = {"Your name": "Ada", "Email address": "ada@example.com"}
     type_in(page, account | {"Password": PASSWORD, "Password again": PASSWORD})
     enter(page, "Create my account")
     type_in(page, {"Legal name": "Acme SAS", "Supervisory authority": "CNIL"})
+    assert page.get_by_label("Time zone").input_value() == "Europe/Paris"
     enter(page, "Save")
 
     enter(page, "Register")

@@ -10,6 +10,7 @@ from tests.system.browsing import create_account, fill, press, sees
 
 def set_up(page, mailbox):
     create_account(page)
+    press(page, "Settings")
     press(page, "Add a person")
     fill(page, {"Name": "Bo", "Email address": "bo@example.com"})
     page.get_by_label("Privacy lead").check()

@@ -20,6 +20,7 @@ FLOWS = (
 
 def set_up(page, installation):
     create_account(page)
+    press(page, "Settings")
     press(page, "Edit details")
     page.get_by_label("The United Kingdom", exact=True).check()
     fill(page, {"Their email address": "ada@example.com"})
