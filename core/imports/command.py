@@ -9,7 +9,7 @@ from core.errors import Refused
 from core.imports.engine import Importer
 from core.imports.forms import ENCODINGS
 from core.imports.report import Report
-from core.tabular.reader import Choices
+from core.tabular.reader import UTF_8, Choices
 from core.tabular.sheets import SIZE_LIMIT
 
 ERRORS_SHOWN = 30
@@ -28,7 +28,12 @@ class ImportCommand(BaseCommand):
             "--date-order", choices=["dmy", "mdy"], help="how to read dates such as 03/04/2026"
         )
         parser.add_argument("--sheet", action="append", default=[], help="read this sheet; may be repeated")
-        parser.add_argument("--encoding", choices=list(ENCODINGS), help="for a text file that is not Unicode")
+        parser.add_argument(
+            "--encoding",
+            type=str.lower,
+            choices=[UTF_8, *ENCODINGS],
+            help="needed only for a text file that is not Unicode",
+        )
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -37,6 +37,8 @@ class Importer:
     """Fills in the report without writing anything, and returns the function that saves."""
     depends_on: tuple[str, ...]
     """How the labels of the models that the plan reads begin."""
+    expects_extra: Callable[[str], bool] | None = None
+    """Whether the extra field with this heading has a use, and so needs no warning."""
     by_name: ClassVar[dict[str, "Importer"]] = {}
 
     def __post_init__(self) -> None:
@@ -60,7 +62,13 @@ class Importer:
         choices = choices or Choices()
         try:
             progress(_("Reading the file"), 10)
-            table = read_table(content, self.columns, row_limit=self.row_limit, choices=choices)
+            table = read_table(
+                content,
+                self.columns,
+                row_limit=self.row_limit,
+                choices=choices,
+                expects_extra=self.expects_extra,
+            )
         except Refused as refusal:
             return Report(errors=[str(refusal)])
         progress(_("Checking the rows: %s") % f"{len(table.rows):,}", 35)

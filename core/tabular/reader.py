@@ -17,6 +17,7 @@ from core.text import decode, is_unicode
 EXAMPLES = 3
 BANNER_WIDTH = 3
 HEADINGS_OF_A_TABLE = 3
+UTF_8 = "utf-8"
 # What the writer puts before text that a spreadsheet would run as a formula.
 _ESCAPE = re.compile(r"\A'(?='*\s*[-=+@])")
 
@@ -86,14 +87,19 @@ class Table:
 
 
 def read_table(
-    content: bytes, columns: Sequence[Column], *, row_limit: int, choices: Choices | None = None
+    content: bytes,
+    columns: Sequence[Column],
+    *,
+    row_limit: int,
+    choices: Choices | None = None,
+    expects_extra: Callable[[str], bool] | None = None,
 ) -> Table:
     """The first column is required. An unreadable file is refused; what a person can mend is in `errors`."""
     check_size(len(content), limit=SIZE_LIMIT)
     reader = _Reader(columns, row_limit, choices or Choices())
     for sheet in reader.choose(reader.open(content)):
         reader.read(sheet)
-    return reader.finish()
+    return reader.finish(expects_extra)
 
 
 def read_sheets(content: bytes, *, known_headings: Callable[[list[str]], int], row_limit: int) -> list[Sheet]:
@@ -117,8 +123,10 @@ class _Reader:
             if unread := workbook.unread_parts(content):
                 self.table.warnings.append(f"Only the cells' values are read, and not: {', '.join(unread)}.")
         else:
-            text = decode(content, declared=self.choices.encoding)
             self.layout.is_legacy_text = not is_unicode(content)
+            if self.layout.is_legacy_text and self.choices.encoding == UTF_8:
+                raise Refused("The file is not UTF-8. Choose the encoding that it was saved in.")
+            text = decode(content, declared=self.choices.encoding)
             if self.layout.is_legacy_text and not self.choices.encoding:
                 self.table.warnings.append(
                     "The file is not Unicode, and was read as Western European (Windows-1252). If letters "
@@ -240,9 +248,10 @@ class _Reader:
                 self.layout.matches.append(matches[index])
         return {index: matches[index] for index in sorted(filled)}
 
-    def finish(self) -> Table:
+    def finish(self, expects_extra: Callable[[str], bool] | None) -> Table:
         table = self.table
-        if extras := [f"“{one.heading}”" for one in self.layout.matches if one.key == EXTRA and one.examples]:
+        headings = [one.heading for one in self.layout.matches if one.key == EXTRA and one.examples]
+        if extras := [f"“{one}”" for one in headings if not (expects_extra and expects_extra(one))]:
             table.warnings.append(
                 f"These columns have no match, and are kept as extra fields: {', '.join(extras)}."
             )

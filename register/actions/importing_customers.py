@@ -195,4 +195,5 @@ CUSTOMERS = Importer(
     row_limit=ROW_LIMIT,
     plan=_plan,
     depends_on=("register.",),
+    expects_extra=sheet.holds_ids,
 )

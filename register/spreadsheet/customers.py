@@ -112,6 +112,11 @@ class CustomerRow:
     term: dict[str, Any] | None = None
 
 
+def holds_ids(heading: str) -> bool:
+    """Such an extra field links observed calls to the customer."""
+    return fold(heading).split()[-1:] == ["id"]
+
+
 def read_customers(table: Table, choices: Choices, report: Report) -> list[CustomerRow]:
     order = date_order(table, ("starts_on", "ends_on"), choices)
     readers: dict[str, CellReader] = {

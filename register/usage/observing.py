@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from django.db.models import Max, Min, QuerySet, Sum
 
-from core.text import fold
 from register.facts import feature_key
 from register.models import Customer, CustomerId, Feature, FlowPeriod, Stream, StreamDay
+from register.spreadsheet.customers import holds_ids
 from vendors.directory import known_providers
 from vendors.matching import Match
 from vendors.matching.model_names import compare_models
@@ -133,9 +133,7 @@ def ids_of_customers() -> dict[int | None, set[str]]:
     """Those that a person linked, and those in any imported column whose heading ends in “ID”."""
     found: dict[int | None, set[str]] = defaultdict(set)
     for pk, extras in Customer.objects.exclude(extras={}).values_list("pk", "extras"):
-        found[pk].update(
-            value for name, value in extras.items() if value and fold(name).split()[-1:] == ["id"]
-        )
+        found[pk].update(value for name, value in extras.items() if value and holds_ids(name))
     for pk, value in CustomerId.objects.values_list("customer", "value"):
         found[pk].add(value)
     return found

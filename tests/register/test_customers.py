@@ -1,7 +1,8 @@
+import json
 from datetime import date
 
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.urls import reverse
 
 from incidents.actions.opening import open_from_notice
@@ -141,3 +142,24 @@ def test_customers_that_use_over_a_thousand_features_can_be_exported(lead, brows
     load(*(f"Feature {number},Larkhost" for number in range(1100)), header="Feature,Provider")
     load_customers(*(f"Acme,Feature {number}" for number in range(1100)), header="Customer,Features")
     assert b"Feature 1099" in body(browser_of(lead).get(reverse("register:customers"), {"export": "csv"}))
+
+
+def test_a_column_of_ids_is_kept_without_a_warning():
+    report = load_customers("Alder,t-alder,Gold", header="Customer,Tenant ID,Plan")
+    assert [one for one in report.warnings if "no match" in one] == [
+        "These columns have no match, and are kept as extra fields: “Plan”."
+    ]
+    assert Customer.objects.get().extras == {"Tenant ID": "t-alder", "Plan": "Gold"}
+
+
+@pytest.mark.parametrize(
+    ("command", "heading"), [("import_customers", "Customer"), ("import_register", "Feature")]
+)
+def test_a_file_may_be_declared_as_utf_8_and_must_then_be_so(command, heading, tmp_path, capsys):
+    path, text = tmp_path / "file.csv", f"{heading}\nMüller"
+    path.write_text(text, encoding="cp1252")
+    with pytest.raises(CommandError, match="not UTF-8"):
+        call_command(command, path, "--encoding", "utf-8")
+    path.write_text(text, encoding="utf-8")
+    call_command(command, path, "--encoding", "UTF-8", "--json")
+    assert json.loads(capsys.readouterr().out)["errors"] == []
