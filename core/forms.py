@@ -7,6 +7,7 @@ from typing import Any
 
 from django import forms
 from django.db import models
+from django.db.models.fields import BLANK_CHOICE_DASH
 from django.forms.models import ModelChoiceIterator
 from django.forms.renderers import TemplatesSetting
 from django.forms.utils import flatatt
@@ -20,8 +21,24 @@ from core.errors import Refused
 from core.fields import MomentField, Upload
 from core.text import clean, one_line
 
+_DASHES = BLANK_CHOICE_DASH[0][1]
+
 
 class StyledField(forms.BoundField):
+    def as_widget(self, *args: Any, **kwargs: Any) -> SafeString:
+        self._word_the_blank_choice()
+        return super().as_widget(*args, **kwargs)
+
+    def _word_the_blank_choice(self) -> None:
+        field = self.field
+        words = _("Choose…") if field.required else _("None chosen")
+        if isinstance(field, forms.ModelChoiceField):
+            if field.empty_label == _DASHES:
+                field.empty_label = words
+        elif isinstance(field.widget, forms.Select):
+            choices = field.widget.choices
+            field.widget.choices = [(key, words if label == _DASHES else label) for key, label in choices]
+
     def value(self) -> Any:
         if self.name in getattr(self.form, "showing_stored", ()):
             return self.field.prepare_value(self.initial)

@@ -3,7 +3,7 @@ from django.urls import reverse
 
 from core.errors import Conflict, Refused
 from tests.helpers import form_data, submit
-from tests.vendor_records import TYPED, research, start_questionnaire, vendor_answers
+from tests.vendor_records import TYPED, provider_named, research, start_questionnaire, vendor_answers
 from vendors.actions import questionnaires, templates
 from vendors.entries import entries_of
 from vendors.models import Answer, Template, TemplateVersion
@@ -136,3 +136,13 @@ def test_only_an_upgrade_changes_the_built_in_template(lead, monkeypatch):
     templates.install_built_in()
     assert built_in.newest().number == 2
     assert len(TemplateVersion.objects.get(pk=old.template_id).questions) == 5
+
+
+def test_a_template_is_asked_for_only_when_there_is_a_choice(lead, browser_of):
+    browser, url = browser_of(lead), reverse("vendors:start_questionnaire", args=[provider_named().pk])
+    page = browser.get(url).text
+    assert "<select" not in page
+    assert f"<strong>{Template.objects.get()}</strong>" in page
+    assert "Upload the answers…" in browser.get(submit(browser, url).url).text
+    Template.objects.create(name="Security")
+    assert '<select name="template"' in browser.get(url).text

@@ -1,4 +1,5 @@
 from datetime import date, timedelta
+from typing import Any
 
 from django import forms
 from django.utils import timezone
@@ -17,6 +18,14 @@ def _in_three_weeks() -> date:
 
 class StartForm(Form):
     template = forms.ModelChoiceField(Template.objects.all(), label=_("Template"), empty_label=None)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        templates = list(Template.objects.all()[:2])
+        self.only_template = templates[0] if len(templates) == 1 else None
+        if self.only_template:
+            self.initial["template"] = self.only_template.pk
+            self.fields["template"].widget = forms.HiddenInput()
 
 
 class SpreadsheetForm(Form):

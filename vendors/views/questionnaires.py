@@ -47,6 +47,7 @@ class Questionnaires(OnQuestionnaires, Page):
 class Start(OnQuestionnaires, ActionPage[forms.StartForm]):
     permission = Permission.CONTRIBUTE
     form_class = forms.StartForm
+    template_name = "vendors/start_questionnaire.html"
     title = _("Start a questionnaire")
     intro = _("If the provider has had this template before, the new one starts from the last answers.")
     submit_label = _("Start")
@@ -179,7 +180,7 @@ class Spreadsheet(OnQuestionnaire):
 
 class TakeBack(OnQuestionnaire, ActionPage[forms.SpreadsheetForm]):
     form_class = forms.SpreadsheetForm
-    title = _("Take back the spreadsheet")
+    title = _("Upload the answered spreadsheet")
     intro = _(
         "Rows are matched by their IDs. A blank cell changes nothing, and the file is kept as evidence."
     )
