@@ -71,7 +71,7 @@ class LongSelect(forms.Select):
             choices = [("", choices.field.empty_label), *choices.queryset.values_list("pk", "name")]
         chosen = str(value or "")
         options = "".join(
-            f'<option value="{html.escape(str(key))}"{" selected" * (str(key) == chosen)}>'
+            f'<option value="{html.escape(str(key))}"{" selected" if str(key) == chosen else ""}>'
             f"{html.escape(str(label))}</option>"
             for key, label in choices
         )

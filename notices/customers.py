@@ -38,7 +38,7 @@ class CustomerLine:
         terms = self.customer.terms_since(self.at_risk_since)
         is_plain = terms == [self.customer.current_term]
         return "; ".join(
-            (str(term) if is_plain else term.with_dates) + f": “{term.wording}”" * bool(term.wording)
+            (str(term) if is_plain else term.with_dates) + (f": “{term.wording}”" if term.wording else "")
             for term in terms
         )
 

@@ -20,7 +20,8 @@ def missing_facts(scope: Scope, exposure: Exposure) -> Iterator[str]:
     ):
         used = distinct(filter(None, ours))
         if not named and (used or kind == "services"):
-            yield f"Which {kind} were affected?" + f" We use: {some_of(used, 12)}." * bool(used)
+            question = f"Which {kind} were affected?"
+            yield f"{question} We use: {some_of(used, 12)}." if used else question
     if scope.components and not scope.provider_id:
         yield f"Do you or your subprocessors run an affected version of {some_of(list(scope.components))}?"
     if not scope.data_named:

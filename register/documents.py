@@ -102,7 +102,8 @@ class Record:
         for customer in Customer.objects.prefetch_related("contacts", "uses").iterator(900) if names else ():
             ids = {use.feature_id for use in customer.uses.all() if use.covers(self.day)}
             used = [_("All below")] if None in ids else sorted(names[pk] for pk in ids if pk and pk in names)
-            used += [_("Not known: possibly any below")] * (not customer.is_use_known and None not in ids)
+            if not customer.is_use_known and None not in ids:
+                used.append(_("Not known: possibly any below"))
             if used:
                 found.append(
                     (customer, [str(one) for one in customer.contacts.all() if one.covers(self.day)], used)
@@ -185,7 +186,7 @@ def _places(flows: list[Loaded]) -> list[str]:
 
 
 def make(kind: str, file_format: str, *, entity: LegalEntity, day: date) -> Made:
-    name = f"{'art-30-' * (kind in FlowPeriod.Role.values)}{kind}-{day}"
+    name = f"art-30-{kind}-{day}" if kind in FlowPeriod.Role.values else f"{kind}-{day}"
     if kind == "everything":
         return Made(writer.as_xlsx(*exports.everything()), f"register-{day}.xlsx", writer.XLSX)
     record = Record(entity, day, "controller" if kind == "controller" else "processor")

@@ -20,7 +20,8 @@ class FlowKey(NamedTuple):
 
 def feature_key(name: str) -> str:
     """A leading sign is part of the name: “-1” and “1” are two features."""
-    return name[:1] * name.startswith(("=", "-", "@")) + name_key(name)
+    sign = name[0] if name.startswith(("=", "-", "@")) else ""
+    return sign + name_key(name)
 
 
 def in_order(categories: Iterable[str]) -> tuple[str, ...]:

@@ -45,7 +45,7 @@ class Chart(NamedTuple):
     def drawn(self) -> list[tuple[Bar, int, int]]:
         """Each bar with its top and its length."""
         most = max(bar.number for bar in self.bars) or 1
-        lengths = [max(LONGEST * bar.number // most, 2 * bool(bar.number)) for bar in self.bars]
+        lengths = [max(LONGEST * bar.number // most, 2) if bar.number else 0 for bar in self.bars]
         return list(zip(self.bars, range(0, self.height, ROW), lengths, strict=True))
 
 

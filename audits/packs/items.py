@@ -52,7 +52,7 @@ def table(path: str, description: object, records: Callable[[], Iterable[dict[st
         return Listing(
             path,
             list(first) or [_("None")],
-            (list(row.values()) for row in chain([first] * bool(first), rows)),
+            (list(row.values()) for row in chain([first] if first else [], rows)),
         )
 
     return listed(path, description, listing)

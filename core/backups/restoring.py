@@ -113,7 +113,7 @@ def _load(archive: ZipFile, manifest: Manifest) -> None:
 
 def _drop_tables() -> None:
     ours = {*connection.introspection.django_table_names(), MigrationRecorder.Migration._meta.db_table}
-    cascade = " CASCADE" * (connection.vendor == "postgresql")
+    cascade = " CASCADE" if connection.vendor == "postgresql" else ""
     with connection.cursor() as cursor:
         for table in ours.intersection(connection.introspection.table_names()):
             cursor.execute(f"DROP TABLE {connection.ops.quote_name(table)}{cascade}")

@@ -52,14 +52,10 @@ class ImportCommand(BaseCommand):
             for warning in report.warnings:
                 self.warn(warning)
             counts = f"{report.created} created, {report.updated} updated, {report.unchanged} unchanged"
-            self.stdout.write(
-                f"{self.importer.counts}: {counts}." + " Nothing was saved." * options["dry_run"]
-            )
+            unsaved = " Nothing was saved." if options["dry_run"] else ""
+            self.stdout.write(f"{self.importer.counts}: {counts}.{unsaved}")
         if report.errors:
-            more = len(report.errors) - ERRORS_SHOWN
-            lines = [
-                "Nothing was imported.",
-                *report.errors[:ERRORS_SHOWN],
-                *[f"And {more} more."] * (more > 0),
-            ]
+            lines = ["Nothing was imported.", *report.errors[:ERRORS_SHOWN]]
+            if more := report.errors[ERRORS_SHOWN:]:
+                lines.append(f"And {len(more)} more.")
             raise Refused("\n".join(lines))

@@ -59,7 +59,7 @@ class Vocabulary:
         if self.required.key not in keys - self.keys_in(above) or sum(map(bool, above)) < 2:
             return cells
         return [
-            cell or upper * bool(self.keys_in([upper]) - keys)
+            upper if not cell and self.keys_in([upper]) - keys else cell
             for cell, upper in zip_longest(cells, above, fillvalue="")
         ]
 

@@ -154,7 +154,7 @@ class _Reader:
             chosen = chosen or [max(visible, key=lambda sheet: len(sheet.rows))]
         self.layout.sheets_read = [sheet.name for sheet in chosen if sheet.name]
         others = [
-            f"“{sheet.name}”{' (hidden)' * sheet.is_hidden}"
+            f"“{sheet.name}” (hidden)" if sheet.is_hidden else f"“{sheet.name}”"
             for sheet in sheets
             if sheet.name and sheet.name not in self.layout.sheets_read
         ]
@@ -220,9 +220,10 @@ class _Reader:
                 self.table.errors.append(f"Row {number} is cut short: it has {len(cells)} of {width} cells.")
             else:
                 whole[number] = cells
-                short += [str(number)] * (len(cells) < width)
+                if len(cells) < width:
+                    short.append(str(number))
         if short:
-            more = " and more" * (len(short) > 20)
+            more = " and more" if len(short) > 20 else ""
             self.table.warnings.append(
                 f"Missing last cells were read as blank in rows {', '.join(short[:20])}{more}."
             )

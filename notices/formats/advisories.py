@@ -84,7 +84,7 @@ def osv(document: Node) -> list[Entry] | None:
             compose(
                 document["summary"].text or name,
                 "",
-                "This advisory has been withdrawn." * bool(document["withdrawn"]),
+                "This advisory has been withdrawn." if document["withdrawn"] else "",
                 document["details"].text,
                 listed("Affected packages", list(map(_package, document["affected"]))),
                 listed("Identifiers", [name, *(alias.text for alias in document["aliases"])]),

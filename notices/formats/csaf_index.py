@@ -46,4 +46,6 @@ def _indexes(distribution: Node) -> list[str]:
     # Feeds with any other label need a client certificate.
     feeds = [one for one in distribution["rolie"]["feeds"] if one["tlp_label"].text in ("WHITE", "CLEAR", "")]
     folder = distribution["directory_url"].text or distribution["directory"]["url"].text
-    return [one["url"].text for one in feeds] or [f"{folder.rstrip('/')}/changes.csv"] * bool(folder)
+    if feeds:
+        return [one["url"].text for one in feeds]
+    return [f"{folder.rstrip('/')}/changes.csv"] if folder else []

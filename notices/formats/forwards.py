@@ -107,8 +107,10 @@ def _days(text: str) -> list[tuple[int, int, int]]:
         first, second, last = map(int, numeric.group(1, 3, 4))
         if first > 31:
             return [(first, second, last)]
-        year = last + 2000 * (last < 100)
-        return [(year, second, first), *[(year, first, second)] * (numeric[2] == "/")]
+        year = last + 2000 if last < 100 else last
+        if numeric[2] == "/":
+            return [(year, second, first), (year, first, second)]
+        return [(year, second, first)]
     words = fold(text).split()
     # A weekday comes first, and "mar." is Tuesday in French.
     months = [n for word in words for n, names in enumerate(_MONTHS, start=1) if re.match(names, word)]

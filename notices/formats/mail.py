@@ -74,11 +74,15 @@ def read_message(message: Message, *, zone: tzinfo, arrived_at: datetime | None 
     received_at = min(delivered, default=outer.sent_at)
     original = _forwarded(outer, contents, zone) or outer
     subject = original.subject or _FORWARD.sub("", outer.subject, 1) or "A mail with no subject"
-    heading = [f"Subject: {subject}", *[f"From: {original.sender}"] * bool(original.sender)]
-    heading += [f"Date: {original.sent_at:%d %b %Y %H:%M %z}"] if original.sent_at else []
+    heading = [f"Subject: {subject}"]
+    if original.sender:
+        heading.append(f"From: {original.sender}")
+    if original.sent_at:
+        heading.append(f"Date: {original.sent_at:%d %b %Y %H:%M %z}")
     if original is not outer:
         heading.append(f"Forwarded by: {outer.sender}")
-        heading += [f"Forwarded as: {outer.subject}"] * (not outer.subject.endswith(subject))
+        if not outer.subject.endswith(subject):
+            heading.append(f"Forwarded as: {outer.subject}")
         if original.sent_at and _reached_a_colleague(original, outer):
             received_at = min(original.sent_at, received_at or original.sent_at)
     return Entry(

@@ -19,7 +19,7 @@ def notice(document: Node) -> list[Entry] | None:
     provider, name, url = (document[key].text for key in ("provider", "id", "url"))
     is_security = document["security"].text.lower() in ("true", "yes", "1")
     body = dict.fromkeys([document["text"].text, *(words.strip() for words in _words(document.value))])
-    mark = "Its sender marks it as a security matter." * is_security
+    mark = "Its sender marks it as a security matter." if is_security else ""
     return [
         Entry(
             compose(document["title"].text, url, provider and f"Provider: {provider}", *body, mark),

@@ -59,7 +59,8 @@ def _advisories(visit: Visit, url: str, response: web.Response, index: Index) ->
                 visit.fail_afterwards(link, refusal)
                 continue
             problem = _("The advisory %(link)s was not read. %(why)s") % {"link": link, "why": refusal}
-            seen += [mark] * visit.gives_up_on(mark, problem)
+            if visit.gives_up_on(mark, problem):
+                seen.append(mark)
         else:
             yield advisory
             seen.append(mark)

@@ -48,7 +48,8 @@ def collect(visit: Visit) -> Iterator[Delivery]:
                 "link": teaser.link,
                 "why": refusal,
             }
-            seen += [mark] * visit.gives_up_on(mark, problem)
+            if visit.gives_up_on(mark, problem):
+                seen.append(mark)
         else:
             yield article
             seen.append(mark)

@@ -99,7 +99,8 @@ class _Plan:
             elif fold(name) not in (fold(sheet.NO_FEATURES), "none"):
                 feature = self._ask_about(name, row.label) if cells.known(name) else None
                 is_known = feature is not None
-                yield from [feature] * is_known
+                if feature is not None:
+                    yield feature
             stated.details["is_use_known"] = stated.details.get("is_use_known", True) and is_known
 
     def _names_in(self, item: str) -> list[str]:
@@ -134,7 +135,10 @@ class _Plan:
                 self.report.errors.append(
                     _("%(row)s: “%(part)s” would end before it starts.") % {"row": stated.label, "part": part}
                 )
-            notes += [f"{part}: {note}" for note in self._save(part, values)] or [str(part)] * (not part.pk)
+            if changes := [f"{part}: {note}" for note in self._save(part, values)]:
+                notes += changes
+            elif not part.pk:
+                notes.append(str(part))
         if is_new:
             self.report.created += 1
         elif notes:

@@ -43,7 +43,7 @@ def draw(flows: Sequence[Loaded], *, day: date, query: QueryDict, only_data: Col
             return Node(column, _("Not recorded"), style="unknown", is_pinned=True)
         is_chosen = query.get("provider") == str(provider.pk)
         urls = narrowed("provider", provider.pk), provider.get_absolute_url()
-        return Node(column, provider.name, *urls, style="chosen" * is_chosen, is_pinned=is_chosen)
+        return Node(column, provider.name, *urls, style="chosen" if is_chosen else "", is_pinned=is_chosen)
 
     @cache
     def subprocessor_nodes(provider: Provider | None) -> list[Node]:

@@ -157,9 +157,9 @@ def _customer_row(
     dates: dict[str, Any] = {key: values[key] for key in ("starts_on", "ends_on") if key in values}
     row = CustomerRow(label, given(name="name", address="address"), values["extras"], dates)
     contact = given(name="contact", phone="phone", position="position")
-    row.contacts = [{**contact, "email": email} for email in values.get("email", ())] or [contact] * bool(
-        contact
-    )
+    row.contacts = [{**contact, "email": email} for email in values.get("email", ())]
+    if contact and not row.contacts:
+        row.contacts = [contact]
     row.features = values.get("features", ())
     about_term = given(counts_from="counts_from", clause="clause", wording="wording")
     row.term = term and term | about_term

@@ -137,7 +137,8 @@ def article_28(dossier: Dossier) -> Iterator[Item]:
 
 def subprocessors(dossier: Dossier) -> Iterator[Item]:
     if names := [one.name for one in dossier.subprocessors]:
-        yield Item(Status.CLEAR, f"{len(names)} recorded", "; ".join(names[:12]) + " …" * (len(names) > 12))
+        more = " …" if len(names) > 12 else ""
+        yield Item(Status.CLEAR, f"{len(names)} recorded", "; ".join(names[:12]) + more)
     else:
         yield Item(Status.UNKNOWN, "Not recorded", "A breach at one of its subprocessors would be missed.")
     for link in dossier.unapplied_lists:
@@ -206,4 +207,6 @@ def _span(start: Bound, end: Bound) -> str:
         count, unit = (end - start) // timedelta(hours=1), "hour"
     else:
         count, unit = (day_of(end) - day_of(start)).days, "day"
-    return "" if count < 0 else f"{count} {unit}{'s' * (count != 1)}"
+    if count < 0:
+        return ""
+    return f"1 {unit}" if count == 1 else f"{count} {unit}s"

@@ -122,6 +122,7 @@ def _remind_vendor(invitation: Invitation) -> None:
     life = invitation.expires_at - invitation.invited_at
     last = life - LAST_REMINDER
     weekly = [REMIND_EVERY * week for week in range(1, (last - LAST_REMINDER) // REMIND_EVERY + 1)]
+    final = [last] if last > LAST_REMINDER else []
     letter = letters.INVITATION.address(invitation.email, about_id=invitation.pk)
     invitation.deadline = deadlines.open_deadline(
         reference=invitation.questionnaire.reference,
@@ -130,7 +131,7 @@ def _remind_vendor(invitation: Invitation) -> None:
         responsibility=Responsibility.DECIDE,
         starts_at=invitation.invited_at,
         due_at=invitation.expires_at,
-        schedule=Schedule((timedelta(0), *weekly, *[last] * (last > LAST_REMINDER)), repeat=LONGEST_LIFE * 2),
+        schedule=Schedule((timedelta(0), *weekly, *final), repeat=LONGEST_LIFE * 2),
         is_routine=True,
         letter=letter,
     )

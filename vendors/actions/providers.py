@@ -88,7 +88,8 @@ class ProviderBook:
             new = KnownProvider(-number, name)
             if similar := [other.name for other in candidates if new.resembles(other)]:
                 found[name] = similar[:5]
-            candidates += [new] * (name not in self.new_names)
+            if name not in self.new_names:
+                candidates.append(new)
         return found
 
     def save_new(self, log: Log) -> None:

@@ -104,7 +104,8 @@ def _terms_in(clause: Clause) -> Iterator[tuple[str, Term]]:
                 if is_exact or key in (NOTICE, OBJECTION)
                 else None
             )
-            terms.append((key, Term(value, clause.written, f"business {period.unit}s" * period.is_business)))
+            note = f"business {period.unit}s" if period.is_business else ""
+            terms.append((key, Term(value, clause.written, note)))
     unsure = {key for key, term in terms if term.value is None}
     for key, term in terms:
         yield key, term._replace(value=None) if key in unsure else term

@@ -77,7 +77,9 @@ def _gaps(question: Topic, values: Values, text: str) -> list[str]:
             if longer := next(
                 (one for one in periods if (one.number or 0) * _HOURS_IN[one.unit] > given_hours), None
             ):
-                unit = "business " * longer.is_business + longer.unit + "s" * (longer.number != 1)
+                unit = longer.unit if longer.number == 1 else f"{longer.unit}s"
+                if longer.is_business:
+                    unit = f"business {unit}"
                 gaps.append(
                     f"The text mentions {longer.number} {unit}, more than the {part.show(given)} given."
                 )

@@ -106,7 +106,7 @@ def replies_in(rows: Sequence[Row], questions: Sequence[Topic]) -> tuple[dict[st
                     f"{question.title} ({part.label})" if len(question.parts) > 1 else question.title
                 )
                 reply.in_words.add(part.key)
-                label = f"{part.label}: " * (len(question.parts) > 1)
+                label = f"{part.label}: " if len(question.parts) > 1 else ""
             reply.text = _joined(reply.text, label + row.answer, row.notes)
     warnings = [
         f"{words}: {some_of(ids)}."

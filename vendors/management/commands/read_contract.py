@@ -22,6 +22,7 @@ class Command(BaseCommand):
             return
         for key, (value, sentence, note) in terms.items():
             said = value if value is not None else "no value proposed" if sentence else "no clause found"
-            self.stdout.write(f"{key.replace('_', ' ').capitalize()}: {said}" + f" ({note})" * bool(note))
+            line = f"{key.replace('_', ' ').capitalize()}: {said}"
+            self.stdout.write(f"{line} ({note})" if note else line)
             if sentence:
                 self.stdout.write(f"  “{sentence}”")
