@@ -96,9 +96,9 @@ def _gaps(dossier: Dossier, places: Sequence[Place]) -> Iterator[Item]:
 
 def _places(dossier: Dossier) -> Iterator[Place]:
     own = [law for one in dossier.certificates for law in one.laws_covered_on(dossier.today)]
-    for flow in dossier.flows:
-        if flow.has_personal_data:
-            yield from (Place(words, "our register", own) for words in (flow.region, flow.third_countries))
+    personal = [flow for flow in dossier.flows if flow.has_personal_data]
+    for words in dict.fromkeys(words for flow in personal for words in (flow.region, flow.third_countries)):
+        yield Place(words, "our register", own)
     for source, values in (
         ("the questionnaire", dossier.answered),
         *(("the contract", contract.stated) for contract in dossier.contracts),
