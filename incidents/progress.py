@@ -115,7 +115,7 @@ class Progress:
         return NextStep(Step.DECIDE, explanation, [breach, waiting, no_breach])
 
     def _tidying(self) -> NextStep | None:
-        if not (count := self.incident.duties.open().exclude(doubt="").count()):
+        if not (count := self.incident.duties.no_longer_raised().count()):
             return None
         explanation = (
             _("Duties that the facts no longer raise: %d. They remind until a privacy lead closes them.")
@@ -156,6 +156,12 @@ class Progress:
             told = self._link(_("Record as told"), "file_many", needs_lead=False)
             links.append(told._replace(url=f"{told.url}?to=customers"))
             return NextStep(step, _("Each customer must be told by the time that its contract sets."), links)
+        if duty.asks_if_all_are_named:
+            links = [
+                self._link(_("Check the customers"), "duty", duty.pk, needs_lead=False),
+                self._link(_("Write to those named"), "mailing"),
+            ]
+            return NextStep(step, _("Every affected customer must be told. %s") % duty.doubt, links)
         if duty.is_to_customers and duty.data_set_id:
             links = [
                 self._link(_("Name the customers"), "name_customers", duty.data_set_id, needs_lead=False),

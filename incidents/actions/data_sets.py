@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core.access import Actor, Permission, may
 from core.audit.log import Event, Log
+from core.errors import Refused
 from core.models import LegalEntity
 from core.text import some_of
 from incidents.actions import filling
@@ -19,11 +20,12 @@ from incidents.actions.common import (
     require_reason,
     working_on,
 )
-from incidents.actions.reconciling import Widening, newly_doubted_in, reconcile
+from incidents.actions.reconciling import Widening, lapse, newly_doubted_in, reconcile
+from incidents.actions.reminding import keep_reminders
 from incidents.actions.states import follow_growth, restore_dismissed, unsettle
 from incidents.growth import Growth
 from incidents.models import Amendment, DataSet, Decision, Duty, Incident
-from incidents.owing.customers import UNIDENTIFIED
+from incidents.owing.customers import open_to_the_unidentified
 from register.models import Customer
 
 CORRECTED = Event("data_set.corrected", _("corrected the facts of"))
@@ -72,8 +74,11 @@ def correct(
         )
 
 
-def name_customers(data_set: DataSet, customers: Iterable[Customer], *, actor: Actor) -> None:
-    with working_on(data_set.incident, actor, Permission.CONTRIBUTE) as log:
+def name_customers(
+    data_set: DataSet, customers: Iterable[Customer], *, are_all: bool = False, actor: Actor
+) -> None:
+    """`are_all` is a privacy lead's word that no other is affected, which closes the duty to the rest."""
+    with working_on(data_set.incident, actor, Permission.DECIDE if are_all else Permission.CONTRIBUTE) as log:
         before, after = set(data_set.customers.all()), set(customers)
         data_set.customers.set(after)
         names = {"added": after - before, "removed": before - after}
@@ -83,8 +88,14 @@ def name_customers(data_set: DataSet, customers: Iterable[Customer], *, actor: A
         newest = {duty.customer_id: duty for duty in data_set.duties.filter(is_follow_up=False)}
         theirs = filter(None, (newest.get(customer.pk) for customer in names["added"]))
         unsettle(log, [duty for duty in theirs if duty.state == Duty.State.NOT_REQUIRED])
-        is_lead = may(actor, Permission.DECIDE)
-        reconcile(log, data_set.incident, closes=lambda duty: is_lead and duty.key == UNIDENTIFIED)
+        reconcile(log, data_set.incident)
+        if are_all and (rest := open_to_the_unidentified(data_set).first()):
+            if not rest.doubt:
+                message = _("Tick at least one, and match every observed customer ID to a customer, first.")
+                raise Refused(message, field="are_all")
+            reason = str(_("Every affected customer is named, and has a duty of its own."))
+            lapse(log, data_set.incident, [rest], reason=reason)
+            keep_reminders(log, data_set.incident)
 
 
 def add_scope(

@@ -95,7 +95,7 @@ def decide_not_required(
 def close_doubted(incident: Incident, *, scope_seen: str | None = None, actor: Actor) -> None:
     with working_on(incident, actor, Permission.DECIDE) as log:
         require_same_scope(incident, scope_seen)
-        lapse(log, incident, list(incident.duties.open().exclude(doubt="")))
+        lapse(log, incident, list(incident.duties.no_longer_raised()))
         keep_reminders(log, incident)
 
 

@@ -63,9 +63,7 @@ def reconcile(
             later = None if duty and widening and not widening.repeats_closed else later
             if duty and (duty.is_open or (_comes_back(duty, claim) and not (later or is_dismissed))):
                 values = vars(reckoning.claims(debtor, duty.amendment).get(key, claim))
-                changes.append(
-                    (duty, {**values, "doubt": "", "state": Duty.State.OPEN, "closing_reason": ""})
-                )
+                changes.append((duty, {**values, "state": Duty.State.OPEN, "closing_reason": ""}))
             elif later or not (duty or is_dismissed):
                 values = vars(reckoning.claims(debtor, later or clock).get(key, claim))
                 owner = {"legal_entity": debtor.entity, "data_set": debtor.data_set}
@@ -91,12 +89,14 @@ def newly_doubted_in(data_set: DataSet) -> Callable[[Duty], bool]:
     return lambda duty: duty.data_set_id == data_set.pk and duty.pk not in was_doubted
 
 
-def lapse(log: Log, incident: Incident, duties: Sequence[Duty]) -> None:
+def lapse(log: Log, incident: Incident, duties: Sequence[Duty], *, reason: str = "") -> None:
     """Unlike one that is closed with a reason, it comes back if the facts do."""
     if duties:
-        changes = [(duty, {"state": Duty.State.LAPSED, "closing_reason": duty.doubt}) for duty in duties]
+        changes = [
+            (duty, {"state": Duty.State.LAPSED, "closing_reason": reason or duty.doubt}) for duty in duties
+        ]
         change_duties(log, STATE_CHANGED, changes)
-        reason = " ".join(list(dict.fromkeys(duty.doubt for duty in duties))[:5])
+        reason = " ".join(list(dict.fromkeys(duty.closing_reason for duty in duties))[:5])
         record_decision(log, incident, Decision.Kind.LAPSED, about=names_of(duties), reason=reason)
 
 

@@ -147,7 +147,7 @@ def _row(number: int) -> dict[str, forms.Field]:
 
 
 class CustomersForm(Form):
-    def __init__(self, *args: Any, record: DataSet, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, record: DataSet, may_close_the_rest: bool, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["customers"] = RecordsField(
             {customer: customer.name for customer in Customer.objects.all()},
@@ -155,3 +155,9 @@ class CustomersForm(Form):
             required=False,
             initial=list(record.customers.values_list("pk", flat=True)),
         )
+        if may_close_the_rest:
+            self.fields["are_all"] = forms.BooleanField(
+                label=_("No other customer is affected"),
+                required=False,
+                help_text=_("Until this is ticked, the duty to customers not yet identified stays open."),
+            )

@@ -12,10 +12,16 @@ from incidents.models.incidents import Amendment, Incident
 from incidents.models.scope import DataSet
 from register.models import Customer, NoticeTerm
 
+ARE_THESE_ALL = "Are these all?"
+"""Ends the doubt of a duty to unidentified customers once some are named. It is stored, so not translated."""
+
 
 class DutyQuerySet(models.QuerySet["Duty"]):
     def open(self) -> "DutyQuerySet":
         return self.filter(state=Duty.State.OPEN)
+
+    def no_longer_raised(self) -> "DutyQuerySet":
+        return self.open().exclude(doubt="").exclude(doubt__endswith=ARE_THESE_ALL)
 
 
 class Duty(models.Model):
@@ -128,6 +134,10 @@ class Duty(models.Model):
     @property
     def is_to_customers(self) -> bool:
         return self.recipient == self.Recipient.CUSTOMERS
+
+    @property
+    def asks_if_all_are_named(self) -> bool:
+        return self.is_open and self.doubt.endswith(ARE_THESE_ALL)
 
     @property
     def is_late(self) -> bool:

@@ -47,6 +47,7 @@ class Claim:
     target_at: datetime
     is_provisional: bool
     customer: Customer | None = None
+    doubt: str = ""
 
 
 def limits_of(amount: int | None, unit: str, event: str) -> tuple[Limit, ...]:

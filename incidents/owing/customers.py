@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from django.db.models import prefetch_related_objects
+from django.db.models import QuerySet, prefetch_related_objects
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from core.bulk import batches
 from core.text import some_of
 from core.times import day_of
-from incidents.models import DataSet
+from incidents.models import DataSet, Duty
+from incidents.models.duties import ARE_THESE_ALL
 from incidents.owing.claims import Claim, claim_of, is_about_an_unnamed_state, limits_of
 from incidents.rules.conditions import Applies
 from incidents.rules.counting import due_under
@@ -49,6 +50,10 @@ def customers_of(data_set: DataSet, lines: Sequence[Line]) -> list[CustomerLine]
     for batch in batches(line.customer for line in found.values()):
         prefetch_related_objects(batch, "terms")
     return list(found.values())
+
+
+def open_to_the_unidentified(data_set: DataSet) -> QuerySet[Duty]:
+    return data_set.duties.filter(key=UNIDENTIFIED, state=Duty.State.OPEN, is_follow_up=False)
 
 
 class CustomerClaims:
@@ -90,10 +95,15 @@ class CustomerClaims:
         is_unanswered = self.data_set.is_by_hand and not self.data_set.customers.exists()
         if is_unanswered or unknown_ids or (has_flows and not customers):
             yield self._to_the_unidentified(unknown_ids)
+        elif customers and open_to_the_unidentified(self.data_set).exists():
+            # Naming some says nothing of the rest, so it runs on until a privacy lead says there are none.
+            yield self._to_the_unidentified([], named=len(customers))
 
-    def _to_the_unidentified(self, unknown_ids: list[str]) -> Claim:
+    def _to_the_unidentified(self, unknown_ids: list[str], *, named: int = 0) -> Claim:
         terms = list(NoticeTerm.objects.exclude(ends_on__lt=self.facts.times["discovered"].date()))
         reasons = [_("Data that we process for customers may be affected, and it is not known whose.")]
+        if named:
+            reasons = [_("Some customers are named. Nobody has confirmed that no other is affected.")]
         if unknown_ids:
             reasons.append(
                 _("Calls were observed for IDs that match no customer: %s.") % some_of(unknown_ids)
@@ -107,6 +117,7 @@ class CustomerClaims:
             recipient_name=_("Customers not yet identified"),
             citation=self.citations or _("Our contracts"),
             reasons=[*reasons, *claim.reasons],
+            doubt=f"Named so far: {named:,}. {ARE_THESE_ALL}" if named else "",
         )
 
     def _contract(self, terms: Sequence[NoticeTerm]) -> str:

@@ -50,6 +50,7 @@ class DutyPage(OnIncident, Page):
             "letter": kind and Letter(duty, kind),
             "notices": duty.notices.select_related("approved_by").prefetch_related("letters__messages"),
             "may_decide": is_open and may(self.user, Permission.DECIDE),
+            "may_work": is_open and may(self.user, Permission.CONTRIBUTE),
             "may_file": is_open
             and may(self.user, Permission.CONTRIBUTE if duty.is_to_customers else Permission.DECIDE),
         }
@@ -136,7 +137,7 @@ class CloseDoubted(Deciding[decision_forms.ScopeSeen]):
     submit_label = _("Close them")
 
     def doubted(self) -> QuerySet[Duty]:
-        return self.incident.duties.open().exclude(doubt="")
+        return self.incident.duties.no_longer_raised()
 
     def perform(self, form: decision_forms.ScopeSeen) -> None:
         duties.close_doubted(self.incident, **form.cleaned_data, actor=self.user)

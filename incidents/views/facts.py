@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from django.contrib import messages
@@ -9,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core.access import Permission, may
 from core.forms import RecordForm
+from core.text import some_of
 from core.views.base import ActionPage
 from incidents.actions import data_sets, facts, risk
 from incidents.actions.common import names_of
@@ -17,6 +19,8 @@ from incidents.forms.facts import FactsForm, QuestionsForm
 from incidents.forms.opening import ScopeForm
 from incidents.forms.risk import AssessmentForm, FactorsForm
 from incidents.models import Assessment, Duty
+from incidents.owing.customers import open_to_the_unidentified
+from incidents.owing.reckoning import Reckoning
 from incidents.risk import enisa
 from incidents.risk.advice import advise
 from incidents.risk.facts import Facts
@@ -85,14 +89,23 @@ class EditData(OnIncident, ActionPage[DataForm]):
 class NameCustomers(OnIncident, ActionPage[CustomersForm]):
     permission = Permission.CONTRIBUTE
     form_class = CustomersForm
+    template_name = "incidents/name_customers.html"
     title = _("Name the affected customers")
     intro = _("Each gets a duty on its own contract's clock. Those that the register shows have one already.")
 
     def form_arguments(self) -> dict[str, Any]:
-        return {"record": self.data_set}
+        may_close = self.rest is not None and may(self.user, Permission.DECIDE)
+        return {"record": self.data_set, "may_close_the_rest": may_close}
+
+    @cached_property
+    def rest(self) -> Duty | None:
+        return open_to_the_unidentified(self.data_set).first()
+
+    def named(self) -> str:
+        return some_of([line.customer.name for line in Reckoning(self.incident).customers(self.data_set)], 12)
 
     def perform(self, form: CustomersForm) -> None:
-        data_sets.name_customers(self.data_set, form.cleaned_data["customers"], actor=self.user)
+        data_sets.name_customers(self.data_set, **form.cleaned_data, actor=self.user)
 
 
 class AddScope(Deciding[ScopeForm]):

@@ -1,3 +1,4 @@
+from functools import cached_property
 from typing import Any
 
 from django.conf import settings
@@ -18,7 +19,7 @@ from incidents.forms.documents import MailingForm
 from incidents.letters import mailing, word
 from incidents.letters.composing import Letter
 from incidents.letters.kinds import KINDS, PLACEHOLDERS, kind_for
-from incidents.models import CustomerNotice, Duty
+from incidents.models import CustomerNotice, DataSet, Duty
 from incidents.views.base import OnIncident
 
 
@@ -60,6 +61,12 @@ class Mailing(OnIncident, ActionPage[MailingForm]):
         self.retracts = bool(waiting) and all(duty.is_retraction for duty in waiting)
         newest = {key: duty for key, duty in newest.items() if duty.is_retraction == self.retracts}
         self.duties = sorted(newest.values(), key=lambda duty: (not duty.is_open, name_key(duty.title)))
+
+    @cached_property
+    def processed(self) -> list[DataSet]:
+        return list(
+            self.incident.data_sets.filter(role=DataSet.Role.PROCESSOR).select_related("legal_entity")
+        )
 
     def get_initial(self) -> dict[str, Any]:
         waiting = undelivered(self.incident).filter(state=Message.State.WAITING).values("letter")

@@ -75,7 +75,10 @@ def test_until_customers_are_named_the_shortest_promise_runs(incident, lead, bro
     laptop = breach(lead, role="processor")
     assert duty(laptop, "customers").due_at == timezone.now() + DAY
     cedar = Customer.objects.get(name="Cedar Inc.")
-    submit(browser_of(lead), url("name_customers", laptop, laptop.data_sets.get().pk), customers=[cedar.pk])
+    naming = url("name_customers", laptop, laptop.data_sets.get().pk)
+    submit(browser_of(lead), naming, customers=[cedar.pk])
+    assert open_keys(laptop) == {"customers", f"customer:{cedar.pk}"}
+    submit(browser_of(lead), naming, are_all="on")
     assert open_keys(laptop) == {f"customer:{cedar.pk}"}
 
 
