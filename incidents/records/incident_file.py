@@ -13,6 +13,7 @@ from incidents.promises import promises_to
 from incidents.records.parts import Part, exemption_of, outcome_of, part_of
 from incidents.reports.questions import QUESTIONS
 from incidents.timeline import entries_of
+from notices.templatetags.verdicts import verdict_label
 
 Records = Iterator[dict[str, object]]
 
@@ -35,7 +36,9 @@ def parts_of(incident: Incident, zone: tzinfo) -> list[Part]:
         part_of(_("Reports"), _reports(incident), zone),
         part_of(_("Tasks"), _tasks(incident, zone), zone, is_a_table=True),
         part_of(_("Timeline"), _timeline(incident), zone),
-        part_of(_("Flows at risk"), _flows(reckoning), zone, is_a_table=True),
+        part_of(
+            _("Flows at risk"), _flows(reckoning), zone, is_a_table=True, widths=(17, 15, 11, 10, 11, 36)
+        ),
     ]
     return [part for part in parts if part.rows]
 
@@ -199,5 +202,7 @@ def _flows(reckoning: Reckoning) -> Records:
             _("Feature"): (flow.feature, ", ".join(filter(None, [flow.provider, flow.service, flow.model]))),
             _("Data"): list(flow.categories),
             _("Our role"): flow.role.capitalize() or _("Not known"),
-            _("Verdict"): (line.sent.replace("_", " ").capitalize(), *line.reasons),
+            _("Our data at risk"): verdict_label(line.sent),
+            _("Others' data received"): verdict_label(line.received),
+            _("Why"): line.reasons,
         }

@@ -1,6 +1,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
+from itertools import zip_longest
 
 from django.utils.translation import gettext as _
 
@@ -21,6 +22,12 @@ class Part:
     rows: Sequence[Sequence[str]]
     is_a_table: bool = False
     """Otherwise the PDF prints each row as a list, in which long text can run on."""
+    widths: Sequence[int] = ()
+    """Of a table's columns, in per cent. With none they are even."""
+
+    @property
+    def columns(self) -> list[tuple[str, int | None]]:
+        return list(zip_longest(self.headings, self.widths))
 
     @property
     def entries(self) -> Iterator[list[tuple[str, str]]]:
@@ -34,11 +41,16 @@ class Part:
 
 
 def part_of(
-    name: str, records: Iterable[dict[str, object]], zone: tzinfo, *, is_a_table: bool = False
+    name: str,
+    records: Iterable[dict[str, object]],
+    zone: tzinfo,
+    *,
+    is_a_table: bool = False,
+    widths: Sequence[int] = (),
 ) -> Part:
     found = list(records)
     rows = [[in_words(value, zone) for value in record.values()] for record in found]
-    return Part(name, list(found[0]) if found else [_("None")], rows, is_a_table)
+    return Part(name, list(found[0]) if found else [_("None")], rows, is_a_table, widths)
 
 
 def outcome_of(duty: Duty, zone: tzinfo) -> str:

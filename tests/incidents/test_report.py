@@ -231,3 +231,11 @@ def test_a_report_issued_in_time_and_filed_late_asks_for_reasons(
     clock.shift(76 * HOUR)
     for page in ("answers", "filing"):
         assert "The time has run out" in browser_of(lead).get(url(page, incident, duty(incident).pk)).text
+
+
+def test_the_file_gives_both_verdicts_of_a_flow(pango, incident, lead, browser_of):
+    text = pdf_text(browser_of(lead).get(url("file", incident, "pdf")).content)
+    flows = text.partition("Flows at risk")[2]
+    assert "Our data at risk Others' data received Why" in flows
+    assert "Processor In scope Ruled out" in flows
+    assert "Controller In scope In scope" in flows
