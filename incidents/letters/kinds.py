@@ -9,6 +9,7 @@ from django_stubs_ext import StrOrPromise
 from core.errors import Refused
 from incidents.letters.wording import Wording
 from incidents.models import Duty, LetterTemplate
+from incidents.owing.claims import UNNAMED_STATES
 
 PLACEHOLDERS = {
     "organisation": _("The legal entity's name"),
@@ -102,7 +103,7 @@ KINDS = {
 def kind_for(duty: Duty) -> Kind | None:
     """An authority gets a report instead. Until the states are known, no letter is safe for all of them."""
     rule = duty.rule
-    if duty.is_to_authority or duty.key == "us_states":
+    if duty.is_to_authority or duty.key in UNNAMED_STATES:
         return None
     if duty.is_retraction:
         return KINDS["retraction"]

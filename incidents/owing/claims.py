@@ -11,6 +11,7 @@ from core import authorities
 from core.models import LegalEntity
 from core.places import place_name
 from core.times import add_elapsed
+from incidents.headcounts import ANYWHERE, Count
 from incidents.rules.conditions import Applies, countries_under
 from incidents.rules.counting import Due
 from incidents.rules.engine import Outcome
@@ -19,6 +20,7 @@ from incidents.rules.rule import Audience, Limit, Rule, Unit
 from register.models import Customer, NoticeTerm
 
 UNNAMED = gettext_lazy("Supervisory authority (not yet named)")
+US_RESIDENTS, US_BODIES = UNNAMED_STATES = ("us_states", "us_states.bodies")
 _UNITS: dict[str, Unit] = {
     NoticeTerm.Unit.HOURS: "hours",
     NoticeTerm.Unit.DAYS: "calendar",
@@ -80,30 +82,39 @@ def claim_of(outcome: Outcome, facts: Facts, entity: LegalEntity) -> Claim:
 
 
 def claims_of(outcomes: Sequence[Outcome], facts: Facts, entity: LegalEntity) -> Iterator[Claim]:
-    """The duties to states in which nobody is known to live are one, until the states are known."""
-    elsewhere = []
+    """The duties to states in which nobody is known to live are two, until the states are known."""
+    residents, bodies = list[Claim](), list[Claim]()
     for outcome in outcomes:
         claim = claim_of(outcome, facts, entity)
         if is_about_an_unnamed_state(outcome, facts):
-            elsewhere.append(claim)
+            (residents if claim.recipient == Audience.PEOPLE else bodies).append(claim)
         else:
             yield claim
-    if elsewhere:
-        first = min(elsewhere, key=lambda claim: (not claim.due_at, claim.target_at))
-        yield replace(
-            first,
-            key="us_states",
-            recipient=Audience.PEOPLE.value,
-            recipient_name=_("US states not yet identified"),
-            rule_id="",
-            rule_version=0,
-            citation=_("The breach laws of the US states"),
-            reasons=[
-                _("It is not known in which states the people live. Record that, to see the duties."),
-                _("The earliest possible limit is shown: %s.") % first.recipient_name,
-            ],
-            is_possible=True,
-        )
+    # Some bodies must hear weeks before any resident, so one clock would misstate either.
+    if residents:
+        yield _earliest_of(residents, US_RESIDENTS, _("US states not yet identified: residents"), facts)
+    if bodies:
+        name = _("US states not yet identified: regulators and agencies")
+        yield _earliest_of(bodies, US_BODIES, name, facts)
+
+
+def _earliest_of(claims: Sequence[Claim], key: str, name: str, facts: Facts) -> Claim:
+    first = min(claims, key=lambda claim: (not claim.due_at, claim.target_at))
+    rows = (Count(place).place_name for place in (ANYWHERE, "US") if place in (facts.countries or ()))
+    why = _("While the row “%s” stands, people may live in any US state. List every place, and clear it.")
+    return replace(
+        first,
+        key=key,
+        recipient_name=name,
+        rule_id="",
+        rule_version=0,
+        citation=_("The breach laws of the US states"),
+        reasons=[
+            *(why % row for row in rows),
+            _("The earliest possible limit is shown: %s.") % first.recipient_name,
+        ],
+        is_possible=True,
+    )
 
 
 def is_about_an_unnamed_state(outcome: Outcome, facts: Facts) -> bool:

@@ -16,6 +16,7 @@ from incidents.forms import duties as forms
 from incidents.letters.composing import Letter
 from incidents.letters.kinds import kind_for
 from incidents.models import Duty
+from incidents.owing.claims import UNNAMED_STATES
 from incidents.reports.draft import Draft
 from incidents.tables import DutyFilters, DutyTable
 from incidents.views.base import OnIncident
@@ -47,6 +48,7 @@ class DutyPage(OnIncident, Page):
             "duty": duty,
             "holders": Roster().responsible(Duty.responsibility_for(duty.recipient)),
             "draft": Draft.of(duty) if duty.is_to_authority else None,
+            "awaits_places": duty.is_open and duty.key in UNNAMED_STATES and not duty.doubt,
             "letter": kind and Letter(duty, kind),
             "notices": duty.notices.select_related("approved_by").prefetch_related("letters__messages"),
             "may_decide": is_open and may(self.user, Permission.DECIDE),

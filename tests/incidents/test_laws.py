@@ -140,16 +140,28 @@ def test_a_close_estimate_and_unchecked_data_give_possible_duties(lead):
     assert open_keys(incident) == {EU}
 
 
-def test_unknown_states_are_one_duty_with_the_earliest_limit(lead, contributor):
+def test_unknown_states_have_the_earliest_limit_for_people_and_for_bodies(clock, lead, contributor):
     set_entity(lead, markets=["US"])
     incident = breach(lead)
-    assert open_keys(incident) == {EU, "us_states?"}
-    assert duty(incident, "us_states").due_at < timezone.now() + 12 * DAY
+    assert open_keys(incident) == {EU, "us_states?", "us_states.bodies?"}
+    people, bodies = duty(incident, "us_states"), duty(incident, "us_states.bodies")
+    assert (people.recipient, people.due_on) == ("people", date(2026, 4, 5))
+    assert (bodies.recipient, bodies.due_at) == ("other", timezone.now() + 2 * DAY)
 
     opening.set_members(incident, [contributor], actor=lead)
     assert not count(incident, contributor, {"US-CO": 3}), "only a privacy lead closes a duty"
     assert duty(incident, "us_states").doubt
-    assert open_keys(incident) == {EU, "us_states?", "us_co.individuals?"}
+    assert open_keys(incident) == {EU, "us_states?", "us_states.bodies?", "us_co.individuals?"}
+
+
+@pytest.mark.parametrize(
+    ("place", "row"), [("", "Place not known"), ("US", "United States, state not known")]
+)
+def test_a_duty_to_unknown_states_names_the_row_and_leads_to_it(place, row, lead, browser_of):
+    incident = breach(lead, {"DE": 10, "US-CA": 5, place: None})
+    page = browser_of(lead).get(duty(incident, "us_states").get_absolute_url())
+    assert f"While the row “{row}” stands" in page.text
+    assert f'href="{url("data", incident, incident.data_sets.get().pk)}"' in page.text
 
 
 def test_a_clock_that_follows_the_letters_is_provisional_until_they_go(clock, lead):
