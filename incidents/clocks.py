@@ -1,4 +1,4 @@
-"""Open duties as people see them: those of one kind that end together are one clock."""
+"""Open duties as people see them: those of one kind and standing that end together are one clock."""
 
 from typing import NamedTuple
 
@@ -26,15 +26,17 @@ def open_duties(person: User) -> QuerySet[Duty]:
 
 def clocks_of(duties: QuerySet[Duty]) -> list[Clock]:
     """The earliest first."""
-    groups = duties.order_by().values("incident", "recipient", "due_at", "target_at")
+    standing = ("is_possible", "is_provisional", "doubt")
+    groups = duties.order_by().values("incident", "recipient", "due_at", "target_at", *standing)
     sharing = dict(groups.annotate(first=Min("pk"), sharing=Count("pk")).values_list("first", "sharing"))
     firsts = Duty.objects.select_related("incident", "legal_entity").in_bulk(sharing)
-    return sorted(
-        (Clock(firsts[pk], count) for pk, count in sharing.items()), key=lambda one: one.duty.target_at
-    )
+    clocks = (Clock(firsts[pk], count) for pk, count in sharing.items())
+    return sorted(clocks, key=lambda one: (one.duty.target_at, one.duty.is_possible, one.duty.pk))
 
 
 def most_pressing(duties: QuerySet[Duty]) -> Duty | None:
     """A real event outranks a drill, and a limit a target of our own."""
-    in_order = duties.order_by("incident__is_drill", F("due_at").asc(nulls_last=True), "target_at", "pk")
+    in_order = duties.order_by(
+        "incident__is_drill", F("due_at").asc(nulls_last=True), "target_at", "is_possible", "pk"
+    )
     return in_order.select_related("incident").first()

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 from django.urls import reverse
@@ -9,7 +10,7 @@ from core.actions.tokens import make_token
 from core.models import Role
 from incidents.actions import tasks
 from tests.helpers import ingest, remind
-from tests.incidents.work import breach, confirm_breach
+from tests.incidents.work import breach, confirm_breach, duty, set_entity, url
 
 
 def test_findings_come_worst_first_and_only_as_far_as_one_may_see(lead, contributor, clock):
@@ -24,6 +25,24 @@ def test_findings_come_worst_first_and_only_as_far_as_one_may_see(lead, contribu
     assert any("“CI” stops working on 11 Mar 2026" in one.text for one in found)
     theirs = " ".join(one.text for one in findings_for(contributor))
     assert not any(secret in theirs for secret in (incident.reference, "CI", "drill", "password"))
+
+
+def test_each_clock_leads_to_its_duty_and_says_if_it_is_only_possible(clock, lead, browser_of):
+    incident = breach(lead, {"DE": 10, "GB": 5, "US-CO": 5, "": None})
+    text = browser_of(lead).get(reverse("today")).text
+    marks = dict(re.findall(r'<h3><a href="([^"]+)">(.*?)</h3>', text, re.DOTALL))
+
+    assert "Possible" not in marks[duty(incident).get_absolute_url()]
+    for key in ("uk_gdpr.authority", "us_states", "us_states.bodies"):
+        assert "Possible" in marks[duty(incident, key).get_absolute_url()]
+    assert "Notify another party (possible)" in text, "the bar on every page"
+
+
+def test_a_shared_clock_leads_to_the_list_of_its_duties(clock, lead, browser_of):
+    set_entity(lead, law="none")
+    incident = breach(lead, {"FR": 10, "IT": 5})
+    text = browser_of(lead).get(reverse("today")).text
+    assert f'href="{url("duties", incident)}?recipient=authority&amp;state=open"' in text
 
 
 def test_today_lists_my_open_tasks(lead, contributor, browser_of):
