@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from incidents.reports.draft import Draft
 
 
+_FOR_EEA_AUTHORITIES = ("non_eea_controller", "lead_authority", "establishments", "cross_border")
+
+
 class Need(IntEnum):
     OPTIONAL = 0
     USUAL = 1
@@ -53,11 +56,23 @@ def answers_of(draft: "Draft") -> list[Answer]:
         for section, rows in zip(asked.SECTIONS, recorded, strict=True)
         for row in (*rows(draft), *_further(draft, section))
     ]
+    # They stay as blanks, since a report's data never loses a key.
+    foreign = _not_asked_by(draft)
+    answers = [one._replace(text="", need=Need.OPTIONAL) if one.key in foreign else one for one in answers]
     is_complete = all(answer.text for answer in answers if answer.is_legally_needed)
     standing = _("Complete") if is_complete else _("Incomplete")
     standing = _("Withdrawn") if draft.kind == Report.Kind.WITHDRAWAL else standing
     answers.insert(3, Answer("completeness", asked.NOTICE, _("Completeness"), standing, Need.OPTIONAL))
     return answers
+
+
+def _not_asked_by(draft: "Draft") -> tuple[str, ...]:
+    """The one-stop shop is the EU's. The UK has an Art. 27 of its own, for controllers abroad."""
+    if draft.rule.law == LegalEntity.Law.EU:
+        return ()
+    if draft.rule.law == LegalEntity.Law.UK and draft.entity.law != LegalEntity.Law.UK:
+        return _FOR_EEA_AUTHORITIES
+    return (*_FOR_EEA_AUTHORITIES, "eea_representative")
 
 
 def _lines(*parts: object) -> str:

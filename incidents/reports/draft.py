@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.text import slugify
 
 from core.expressions import whether
 from core.models import AuditHead, LegalEntity, User
@@ -73,6 +74,13 @@ class Draft:
     @property
     def reference(self) -> str:
         return f"{self.incident.reference}-{f'R{self.number}' if self.number else 'DRAFT'}"
+
+    @property
+    def file_name(self) -> str:
+        """Drafts have no number to tell them apart."""
+        sender = "" if self.entity.pk == self.incident.legal_entity_id else self.entity.name
+        names = (slugify(name, allow_unicode=True)[:60] for name in (sender, self.addressee))
+        return "-".join(filter(None, [self.reference, *names]))
 
     @cached_property
     def duties(self) -> list[Duty]:

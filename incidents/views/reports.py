@@ -35,7 +35,7 @@ class ReadDraft(OnDraft):
     permission = Permission.READ
 
     def get(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
-        return show_document(render(self.draft), name=self.draft.reference)
+        return show_document(render(self.draft), name=self.draft.file_name)
 
 
 class Answers(OnDraft, Page):

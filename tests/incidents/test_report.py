@@ -16,7 +16,7 @@ from core.models import KeySet
 from incidents.actions import facts, findings
 from incidents.actions.issuing import issue_report
 from incidents.reports.draft import Draft
-from incidents.reports.printing import render
+from incidents.reports.printing import as_json, render
 from incidents.risk.advice import Risk
 from tests.helpers import HEADER, MARKUP, load, pdf_text, submit, upload
 from tests.incidents.work import HOUR, assess, confirm_breach, count, duty, file, set_entity, url
@@ -239,3 +239,23 @@ def test_the_file_gives_both_verdicts_of_a_flow(pango, incident, lead, browser_o
     assert "Our data at risk Others' data received Why" in flows
     assert "Processor In scope Ruled out" in flows
     assert "Controller In scope In scope" in flows
+
+
+@pytest.mark.parametrize("key", ["uk_gdpr.authority", "ch_fadp.authority"])
+def test_a_report_outside_the_eea_leaves_out_the_one_stop_shop(key, incident, lead, browser_of):
+    set_entity(lead, establishments="Poland")
+    count(incident, lead, {"PL": 10, "GB": 5, "CH": 5})
+    assess(incident, lead, Risk.HIGH)
+    ours, theirs = duty(incident), duty(incident, key)
+    at_home, abroad = (render(Draft.of(one), as_html=True).content.decode() for one in (ours, theirs))
+
+    for label in ("outside the EEA", "Lead authority", "EEA states with an", "Cross-border processing"):
+        assert label in at_home
+        assert label not in abroad
+    assert "UODO, to be notified" in abroad
+    assert as_json(Draft.of(theirs))["answers"]["lead_authority"]["text"] == "", "the key stays"
+    names = [
+        browser_of(lead).get(url("draft", incident, one.pk))["Content-Disposition"] for one in (ours, theirs)
+    ]
+    assert "INC-2026-001-DRAFT-uodo." in names[0]
+    assert names[0] != names[1]
