@@ -132,15 +132,17 @@ def may_acknowledge(person: User, responsibility: str, roster: Roster) -> bool:
     return may(person, Permission.DECIDE) or person in roster.everyone(responsibility)
 
 
-def acknowledge(incident: Incident, responsibility: str, *, actor: User) -> None:
+def acknowledge(incident: Incident, *responsibilities: str, actor: User) -> None:
     """It answers the reminders so far. The next one needs an answer again."""
     with working_on(incident, actor, Permission.CONTRIBUTE) as log:
-        if not may_acknowledge(actor, responsibility, Roster()):
+        now, roster = timezone.now(), Roster()
+        if not all(may_acknowledge(actor, one, roster) for one in responsibilities):
             raise PermissionDenied(_("Only someone who is reminded of it can acknowledge it."))
-        now, theirs = timezone.now(), running_for(incident).filter(responsibility=responsibility)
-        unanswered = [one.pk for one in theirs if one.unacknowledged_for(now) is not None]
-        if theirs.filter(pk__in=unanswered).update(acknowledged_at=now, acknowledged_by=actor):
-            log.record(ACKNOWLEDGED, incident, after={"responsibility": responsibility})
+        for responsibility in (one for one in Responsibility.values if one in responsibilities):
+            theirs = running_for(incident).filter(responsibility=responsibility)
+            unanswered = [one.pk for one in theirs if one.unacknowledged_for(now) is not None]
+            if theirs.filter(pk__in=unanswered).update(acknowledged_at=now, acknowledged_by=actor):
+                log.record(ACKNOWLEDGED, incident, after={"responsibility": responsibility})
 
 
 def let_responsible_people_in(actor: Actor) -> None:

@@ -50,7 +50,7 @@ class IncidentPage(OnIncident, Page):
         incident, roster, reckoning = self.incident, Roster(), Reckoning(self.incident)
         tasks, copies = list(incident.tasks.select_related("holder", "done_by")), incident.current_exposures()
         clocks, is_open = self._clocks(), not incident.closed_at
-        misses = _near_misses(incident.pk)
+        misses, holdings = _near_misses(incident.pk), list(self._holdings(roster))
         return {
             "incident": incident,
             "progress": Progress(incident, reckoning.data_sets, tasks),
@@ -66,7 +66,10 @@ class IncidentPage(OnIncident, Page):
             "overlooked": self._overlooked(reckoning),
             "misdirected": self._misdirected(),
             "duty_count": incident.duties.count(),
-            "holdings": list(self._holdings(roster)),
+            "holdings": holdings,
+            "mine_to_answer": [
+                one.responsibility for one in holdings if one.is_unanswered and self.user in one.people
+            ],
             "data_sets": reckoning.data_sets,
             "has_several_entities": len({entity for entity, _missed in misses}) > 1,
             "misses": misses,
@@ -122,4 +125,4 @@ class Acknowledge(OnIncident, Button):
     permission = Permission.CONTRIBUTE
 
     def perform(self) -> None:
-        reminding.acknowledge(self.incident, self.request.POST.get("responsibility", ""), actor=self.user)
+        reminding.acknowledge(self.incident, *self.request.POST.getlist("responsibility"), actor=self.user)
