@@ -38,6 +38,11 @@ class Answer(NamedTuple):
     need: Need
 
     @property
+    def if_blank(self) -> str:
+        """Only what the law requires is promised for later."""
+        return _("Not yet known") if self.is_legally_needed else _("Not stated")
+
+    @property
     def is_legally_needed(self) -> bool:
         return self.need == Need.LEGAL
 
@@ -139,9 +144,11 @@ def _timing(draft: "Draft") -> Iterator[Row]:
     yield Row("ended_at", _("Breach ended"), incident.ended, Need(incident.answers.get("ongoing") != "yes"))
     yield Row("provider_knew", _("Provider knew"), incident.provider_knew)
     yield Row("published", _("Notice published"), incident.published)
-    yield Row("third_party_notice_at", _("We first heard"), incident.received_at)
+    yield Row("third_party_notice_at", _("When we first heard"), incident.received_at)
     is_needed = not (draft.amendment and draft.amendment.aware_at)
-    yield Row("aware_at", _("We became aware"), incident.aware_at, Need.LEGAL if is_needed else Need.OPTIONAL)
+    yield Row(
+        "aware_at", _("When we became aware"), incident.aware_at, Need.LEGAL if is_needed else Need.OPTIONAL
+    )
     yield Row("awareness_reason", _("What made us aware"), _history(draft, None))
     later = (
         _lines(

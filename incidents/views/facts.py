@@ -43,7 +43,7 @@ class EditFacts(OnIncident, ActionPage[RecordForm]):
     permission = Permission.CONTRIBUTE
     form_class: type[RecordForm] = FactsForm
     title = _("The facts")
-    intro = _("Leave blank what you do not know. A report says “not yet known”, and more can follow.")
+    intro = _("Leave blank what you do not know. A report marks the gap, and more can follow.")
 
     def form_arguments(self) -> dict[str, Any]:
         return {"record": self.incident}

@@ -259,3 +259,12 @@ def test_a_report_outside_the_eea_leaves_out_the_one_stop_shop(key, incident, le
     ]
     assert "INC-2026-001-DRAFT-uodo." in names[0]
     assert names[0] != names[1]
+
+
+def test_the_report_and_the_answers_to_copy_word_a_blank_alike(incident, lead, browser_of, tmp_path):
+    report = draft_page(incident, tmp_path)
+    assert "when we became aware;" in report
+    for page in (report, browser_of(lead).get(url("answers", incident, duty(incident).pk)).text):
+        words = " ".join(re.sub(r"<[^>]+>", " ", page).split())
+        assert "When we became aware Not yet known" in words
+        assert "Steps against a repeat Not stated" in words
