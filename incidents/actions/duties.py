@@ -70,6 +70,7 @@ def record_filing(
             **({"is_retraction": report.kind == Report.Kind.WITHDRAWAL} if report else {}),
             receipt=file and add_note(incident, text=_("Receipt: %s") % about, file=file, actor=actor),
         )
+        _keep_searchable(incident)
         if is_more_to_follow:
             raise_follow_ups(log, duties, _("The last notification said that more would follow."))
         elif report and Draft.of(duties[0]).has_outgrown(report):
@@ -110,6 +111,7 @@ def reopen_duty(duty: Duty, *, reason: str, actor: Actor) -> None:
             raise Refused(_("This duty, or a newer one to the same recipient, is already open."))
         set_state(log, [duty], Duty.State.OPEN, is_retraction=duty.is_retraction and duty.is_follow_up)
         record_decision(log, incident, Decision.Kind.DUTY_REOPENED, about=duty.title, reason=reason)
+        _keep_searchable(incident)
         reconsider(log, incident, [duty])
         reconcile(log, incident)
 
@@ -153,6 +155,11 @@ def save_standing_duty(
     with acting(actor, Permission.ORGANISE) as log:
         log.save(STANDING_SAVED, duty, values, version=version)
         follow_grounds(actor)
+
+
+def _keep_searchable(incident: Incident) -> None:
+    """Its search text holds the references of its filings."""
+    incident.save(update_fields=["search_text"])
 
 
 def _still_open(incident: Incident, duties: Sequence[Duty]) -> list[Duty]:

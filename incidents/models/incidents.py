@@ -105,7 +105,8 @@ class Incident(Editable):
         return reverse("incidents:incident", args=[self.pk])
 
     def derive_search_text(self) -> str:
-        return name_key(str(self))
+        filed = self.duties.filter(customer=None).exclude(filing_reference="") if self.pk else []
+        return name_key(" ".join([str(self), *(duty.filing_reference for duty in filed)]))
 
     @property
     def clock_starts_at(self) -> datetime:

@@ -13,7 +13,7 @@ from core import files, keys, pdf
 from core.audit import chain
 from core.errors import Conflict, Refused
 from core.models import KeySet
-from incidents.actions import facts, findings
+from incidents.actions import duties, facts, findings
 from incidents.actions.issuing import issue_report
 from incidents.reports.draft import Draft
 from incidents.reports.printing import as_json, render
@@ -268,3 +268,16 @@ def test_the_report_and_the_answers_to_copy_word_a_blank_alike(incident, lead, b
         words = " ".join(re.sub(r"<[^>]+>", " ", page).split())
         assert "When we became aware Not yet known" in words
         assert "Steps against a repeat Not stated" in words
+
+
+def test_search_finds_an_incident_by_the_authority_s_reference(incident, lead, contributor, browser_of):
+    def is_found(person):
+        return incident.title in browser_of(person).get(reverse("search"), {"q": "bln-77"}).text
+
+    file(incident, lead, reference="BLN-77")
+    assert is_found(lead)
+    assert not is_found(contributor)
+    facts.change_facts(incident, {"title": "Renamed since"}, actor=lead)
+    assert is_found(lead)
+    duties.reopen_duty(duty(incident), reason="The wrong incident", actor=lead)
+    assert not is_found(lead)
