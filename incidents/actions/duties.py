@@ -1,15 +1,13 @@
 """Closing, reopening and adding duties."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
 
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core import times
 from core.access import Actor, Permission, require
-from core.audit.log import Event, acting
 from core.bulk import batches
 from core.errors import Refused
 from core.fields import Upload
@@ -22,16 +20,12 @@ from incidents.actions.common import (
     require_same_scope,
     working_on,
 )
-from incidents.actions.exposure import follow_grounds
 from incidents.actions.notes import add_note, stored
 from incidents.actions.reconciling import lapse, reconcile, reconsider
 from incidents.actions.reminding import keep_reminders
 from incidents.actions.states import OWN_TARGET, RAISED, raise_follow_ups, set_state
-from incidents.models import Decision, Duty, Incident, Report, StandingDuty
+from incidents.models import Decision, Duty, Incident, Report
 from incidents.reports.draft import Draft
-from register.models import NoticeTerm
-
-STANDING_SAVED = Event("standing_duty.saved", _("set the duty to tell"))
 
 
 def record_filing(
@@ -145,16 +139,6 @@ def add_duty(
             log, incident, Decision.Kind.DUTY_ADDED, about=duty.title, reason=citation, moment=due_at
         )
         keep_reminders(log, incident)
-
-
-def save_standing_duty(
-    duty: StandingDuty, values: Mapping[str, Any], *, version: int | None = None, actor: Actor
-) -> None:
-    if bool(values.get("amount")) == (values.get("unit") == NoticeTerm.Unit.UNDUE_DELAY):
-        raise Refused(_("Give a number and its unit, or else “without undue delay” alone."), field="amount")
-    with acting(actor, Permission.ORGANISE) as log:
-        log.save(STANDING_SAVED, duty, values, version=version)
-        follow_grounds(actor)
 
 
 def _keep_searchable(incident: Incident) -> None:

@@ -16,13 +16,11 @@ from incidents.actions.common import names_of, record_decision, working_on
 from incidents.actions.reminding import keep_reminders
 from incidents.actions.states import MORE_THAN_TOLD, hold_back, raise_follow_ups, set_state
 from incidents.letters import mailing
-from incidents.letters.kinds import Kind
 from incidents.letters.wording import Wording
-from incidents.models import CustomerNotice, Decision, Duty, Incident, LetterTemplate
+from incidents.models import CustomerNotice, Decision, Duty, Incident
 
 APPROVED = Event("customer_notice.approved", _("approved the notice"))
 STOPPED = Event("customer_notice.stopped", _("stopped the waiting notices of"))
-TEMPLATE_SAVED = Event("letter_template.saved", _("changed the letter template"))
 
 
 def _words(letter: Letter) -> Words:
@@ -100,13 +98,6 @@ def stop_notices(incident: Incident, *, actor: Actor) -> None:
     with working_on(incident, actor, Permission.DECIDE) as log:
         if count := hold_back(CustomerNotice.objects.filter(duty__incident=incident)):
             log.record(STOPPED, incident, after={"mails": count})
-
-
-def save_template(kind: Kind, wording: Wording, *, version: int | None = None, actor: Actor) -> None:
-    kind.check(wording)
-    with acting(actor, Permission.DECIDE) as log:
-        template = LetterTemplate.objects.filter(key=kind.key).first() or LetterTemplate(key=kind.key)
-        log.save(TEMPLATE_SAVED, template, wording._asdict(), version=version)
 
 
 def _post(addressed: Sequence[tuple[CustomerNotice, str]]) -> None:

@@ -112,9 +112,9 @@ def reconsider(log: Log, incident: Incident, opened: Sequence[Duty]) -> None:
 
 def _supersede_follow_ups(log: Log, incident: Incident, opened: Sequence[Duty]) -> None:
     """One notice will say it all, and a retraction to that recipient would now be false."""
-    recipients = {(duty.legal_entity_id, duty.key) for duty in opened}
+    recipients = {duty.series for duty in opened}
     theirs = incident.duties.open().filter(is_follow_up=True)
-    superseded = [duty for duty in theirs if (duty.legal_entity_id, duty.key) in recipients]
+    superseded = [duty for duty in theirs if duty.series in recipients]
     set_state(log, superseded, Duty.State.LAPSED, closing_reason=_("A new duty has taken its place."))
 
 
@@ -131,9 +131,9 @@ def _standing(incident: Incident) -> dict[tuple[int, str], Duty]:
         incident.duties.exclude(key="").prefetch_related("amendment"), key=lambda one: one.is_open
     ):
         if duty.is_retraction and duty.filed_at:
-            standing.pop((duty.legal_entity_id, duty.key), None)
+            standing.pop(duty.series, None)
         elif not duty.is_follow_up:
-            standing[duty.legal_entity_id, duty.key] = duty
+            standing[duty.series] = duty
     return standing
 
 
@@ -146,4 +146,4 @@ def _doubts(reckoning: Reckoning, duties: Sequence[Duty]) -> list[tuple[Duty, Ma
         for claim in reckoning.misses(debtor).claims
     }
     otherwise = _("The facts as they now stand do not raise it.")
-    return [(duty, {"doubt": why_not.get((duty.legal_entity_id, duty.key), otherwise)}) for duty in duties]
+    return [(duty, {"doubt": why_not.get(duty.series, otherwise)}) for duty in duties]

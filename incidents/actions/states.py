@@ -70,7 +70,7 @@ def raise_follow_ups(
     retracts: bool = False,
 ) -> None:
     """One for each recipient to whom nothing is owed already."""
-    now, by_recipient = timezone.now(), {(one.legal_entity_id, one.key): one for one in duties if one.key}
+    now, by_recipient = timezone.now(), {one.series: one for one in duties if one.key}
     if not by_recipient:
         return
     incident = next(iter(by_recipient.values())).incident
@@ -99,9 +99,7 @@ def raise_follow_ups(
 
 def told_of(duties: QuerySet[Duty]) -> list[Duty]:
     """The last word to each recipient, unless it took everything back."""
-    last = {
-        (one.legal_entity_id, one.key): one for one in duties.filter(state=Duty.State.FILED).order_by("pk")
-    }
+    last = {one.series: one for one in duties.filter(state=Duty.State.FILED).order_by("pk")}
     return [duty for duty in last.values() if not duty.is_retraction]
 
 
@@ -127,11 +125,11 @@ def restore_dismissed(log: Log, incident: Incident, data_sets: Collection[DataSe
     duties = list(
         incident.duties.filter(is_follow_up=False, data_set__in=data_sets).prefetch_related("amendment")
     )
-    newest = {(duty.legal_entity_id, duty.key): duty for duty in duties}
+    newest = {duty.series: duty for duty in duties}
     dismissed = [duty for duty in duties if duty.state == Duty.State.DISMISSED]
     reopened, moved = [], dict[Duty, dict[str, object]]()
     for duty in dismissed:
-        successor = newest[duty.legal_entity_id, duty.key]
+        successor = newest[duty.series]
         if successor == duty:
             reopened.append(duty)
         elif not successor.filed_at:
@@ -140,9 +138,9 @@ def restore_dismissed(log: Log, incident: Incident, data_sets: Collection[DataSe
     retractions = list(incident.duties.open().filter(is_retraction=True, data_set__in=data_sets))
     set_state(log, retractions, Duty.State.LAPSED, closing_reason=str(_("It may be a breach after all.")))
     # A follow-up that the retraction had overtaken is owed once more.
-    unretracted = {(duty.legal_entity_id, duty.key) for duty in retractions}
+    unretracted = {duty.series for duty in retractions}
     overtaken = incident.duties.filter(is_follow_up=True, state=Duty.State.DISMISSED)
-    last = {(duty.legal_entity_id, duty.key): duty for duty in overtaken}
+    last = {duty.series: duty for duty in overtaken}
     set_state(log, [last[recipient] for recipient in unretracted & last.keys()], Duty.State.OPEN)
     change_duties(log, RECOMPUTED, list(moved.items()))
     from_the_start = {duty.data_set_id for duty in dismissed if not duty.amendment_id}

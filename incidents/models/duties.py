@@ -120,6 +120,11 @@ class Duty(models.Model):
         return _("Follow-up: %s") % self.recipient_name if self.is_follow_up else self.recipient_name
 
     @property
+    def series(self) -> tuple[int, str]:
+        """The same for all that one legal entity owes one recipient, follow-ups too."""
+        return self.legal_entity_id, self.key
+
+    @property
     def rule(self) -> rules.Rule | None:
         return rules.version_of(self.rule_id, self.rule_version)
 

@@ -52,10 +52,7 @@ class Mailing(OnIncident, ActionPage[MailingForm]):
         owed = self.incident.duties.filter(state__in=[Duty.State.OPEN, Duty.State.FILED]).exclude(
             customer=None
         )
-        newest = {
-            (duty.legal_entity_id, duty.key): duty
-            for duty in owed.prefetch_related("legal_entity", "data_set")
-        }
+        newest = {duty.series: duty for duty in owed.prefetch_related("legal_entity", "data_set")}
         # A retraction and a notice say opposite things, so one mailing never has both.
         waiting = [duty for duty in owed if duty.is_open]
         self.retracts = bool(waiting) and all(duty.is_retraction for duty in waiting)

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from core.access import Permission
 from core.forms import Form
 from core.views.base import ActionPage, Button, Guarded, Page
-from incidents.actions import duties, mailings, tasks
+from incidents.actions import settings, tasks
 from incidents.forms.documents import TemplateForm
 from incidents.forms.duties import StandingDutyForm
 from incidents.forms.work import PlaybookTaskForm
@@ -98,12 +98,12 @@ class EditTemplate(OnTemplate, ActionPage[TemplateForm]):
         return {name: PLACEHOLDERS[name] for name in self.kind.placeholders}
 
     def perform(self, form: TemplateForm) -> None:
-        mailings.save_template(self.kind, form.wording, version=form.cleaned_data["version"], actor=self.user)
+        settings.save_template(self.kind, form.wording, version=form.cleaned_data["version"], actor=self.user)
 
 
 class RestoreTemplate(OnTemplate, Button):
     def perform(self) -> None:
-        mailings.save_template(self.kind, self.kind.original, actor=self.user)
+        settings.save_template(self.kind, self.kind.original, actor=self.user)
 
 
 class StandingDuties(Page):
@@ -129,7 +129,7 @@ class EditStandingDuty(ActionPage[StandingDutyForm]):
         return {"record": self.duty}
 
     def perform(self, form: StandingDutyForm) -> None:
-        duties.save_standing_duty(self.duty, form.values, version=form.version_seen, actor=self.user)
+        settings.save_standing_duty(self.duty, form.values, version=form.version_seen, actor=self.user)
 
     def back_url(self) -> str:
         return reverse("incidents:standing_duties")

@@ -3,7 +3,7 @@ from django.utils import timezone
 from core.actions.channels import save_channel
 from core.fields import Upload
 from core.models import Channel, LegalEntity
-from incidents.actions import data_sets, duties, facts, findings, mailings, notes, tasks
+from incidents.actions import data_sets, facts, findings, notes, settings, tasks
 from incidents.actions.issuing import issue_report
 from incidents.letters.kinds import KINDS
 from incidents.letters.wording import Wording
@@ -30,8 +30,10 @@ def incident_with_markup(incident, lead):
     task, starter, standing = Task(incident=incident), PlaybookTask(), StandingDuty()
     tasks.save_task(task, dict.fromkeys(("title", "guidance", "outcome"), MARKUP), actor=lead)
     tasks.save_playbook_task(starter, dict.fromkeys(("title", "guidance"), MARKUP), actor=lead)
-    duties.save_standing_duty(standing, {"recipient_name": MARKUP, "source": MARKUP, "amount": 5}, actor=lead)
-    mailings.save_template(KINDS["people"], Wording(MARKUP, f"# {MARKUP}\n{{what_happened}}"), actor=lead)
+    settings.save_standing_duty(
+        standing, {"recipient_name": MARKUP, "source": MARKUP, "amount": 5}, actor=lead
+    )
+    settings.save_template(KINDS["people"], Wording(MARKUP, f"# {MARKUP}\n{{what_happened}}"), actor=lead)
     channel = save_channel(
         Channel(kind="webhook"), {"name": MARKUP}, url="https://larkhost.test/", actor=lead
     )

@@ -8,7 +8,7 @@ import pytest
 from django.urls import reverse
 
 from core import jobs
-from incidents.actions import facts, findings, mailings, notes, opening
+from incidents.actions import facts, findings, notes, opening, settings
 from incidents.letters.composing import Letter
 from incidents.letters.kinds import KINDS
 from incidents.letters.wording import Wording
@@ -83,7 +83,7 @@ def test_a_letter_to_unidentified_customers_leaves_the_name_to_complete(lead):
 
 
 def test_an_edited_template_is_used_and_a_value_stays_text(incident, lead, letter):
-    mailings.save_template(KINDS["people"], Wording("Sorry", "# News\n{ what_happened }"), actor=lead)
+    settings.save_template(KINDS["people"], Wording("Sorry", "# News\n{ what_happened }"), actor=lead)
     facts.change_facts(incident, {"description": f"# Not a heading\n{{contact}} {MARKUP}"}, actor=lead)
     assert [(one.style.name, one.text) for one in letter("eu_gdpr.people")[-2:]] == [
         ("Heading 2", "News"),

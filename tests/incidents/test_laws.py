@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 
 from core.errors import Refused
-from incidents.actions import data_sets, duties, findings, opening
+from incidents.actions import data_sets, duties, findings, opening, settings
 from incidents.actions.reminding import running_for
 from incidents.models import StandingDuty
 from incidents.reports.draft import Draft
@@ -239,7 +239,7 @@ def test_nis2_needs_no_personal_data_and_its_month_is_a_calendar_month(clock, le
 def test_duties_of_our_own_have_clocks_like_any_other(lead, browser_of):
     incident, insurer = breach(lead), StandingDuty()
     values = {"recipient_name": "Our insurer", "source": "Policy 12", "amount": 48, "unit": "hours"}
-    duties.save_standing_duty(insurer, values, actor=lead)
+    settings.save_standing_duty(insurer, values, actor=lead)
     form = {
         "recipient_name": "The PDPC",
         "citation": "PDPA s. 26D",

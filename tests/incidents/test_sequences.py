@@ -11,7 +11,7 @@ from core import pdf
 from core.actions import organisation
 from core.errors import Refused
 from core.models import LegalEntity
-from incidents.actions import data_sets, duties, findings, opening
+from incidents.actions import data_sets, duties, findings, opening, settings
 from incidents.actions.issuing import issue_report
 from incidents.actions.reminding import running_for
 from incidents.models import StandingDuty
@@ -126,7 +126,7 @@ def test_places_of_later_scope_count_from_its_awareness(clock, notified, lead, b
 
 
 def test_a_duty_of_the_whole_organisation_is_owed_once(lead):
-    duties.save_standing_duty(StandingDuty(), {"recipient_name": "Insurer", "amount": 5}, actor=lead)
+    settings.save_standing_duty(StandingDuty(), {"recipient_name": "Insurer", "amount": 5}, actor=lead)
     second = organisation.add_entity({"name": "Acme UK"}, actor=lead)
     incident = opening.open_incident(title="Laptop", legal_entity=second, actor=lead)
     add_scope(incident, lead)
