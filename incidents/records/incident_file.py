@@ -36,9 +36,7 @@ def parts_of(incident: Incident, zone: tzinfo) -> list[Part]:
         part_of(_("Reports"), _reports(incident), zone),
         part_of(_("Tasks"), _tasks(incident, zone), zone, is_a_table=True),
         part_of(_("Timeline"), _timeline(incident), zone),
-        part_of(
-            _("Flows at risk"), _flows(reckoning), zone, is_a_table=True, widths=(17, 15, 11, 10, 11, 36)
-        ),
+        part_of(_("Flows at risk"), _flows(reckoning), zone, is_a_table=True, widths=(16, 13, 9, 9, 10)),
     ]
     return [part for part in parts if part.rows]
 

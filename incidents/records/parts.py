@@ -23,7 +23,7 @@ class Part:
     is_a_table: bool = False
     """Otherwise the PDF prints each row as a list, in which long text can run on."""
     widths: Sequence[int] = ()
-    """Of a table's columns, in per cent. With none they are even."""
+    """Of a table's first columns, in per cent. The others share what is left."""
 
     @property
     def columns(self) -> list[tuple[str, int | None]]:
