@@ -127,6 +127,23 @@ class Button(Guarded):
             )
 
 
+class Handout(Guarded):
+    """Gives a file. One that is refused, or was damaged in storage, leads back with the reason."""
+
+    def file(self, **kwargs: Any) -> HttpResponse:
+        raise NotImplementedError
+
+    def back_url(self) -> str:
+        raise NotImplementedError
+
+    def get(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        try:
+            return self.file(**kwargs)
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+            return redirect(self.back_url())
+
+
 def show_document(document: Document, *, name: str) -> HttpResponse:
     response = HttpResponse(document.content, content_type=document.media_type)
     response["Content-Disposition"] = content_disposition_header(False, f"{name}.{document.extension}") or ""

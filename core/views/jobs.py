@@ -1,7 +1,6 @@
 from functools import cached_property
 from typing import Any
 
-from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -9,9 +8,8 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from core import jobs
 from core.access import Permission
-from core.errors import Refused
 from core.models import Job
-from core.views.base import Guarded, Page, download
+from core.views.base import Guarded, Handout, Page, download
 
 
 class OnJob(Guarded):
@@ -35,14 +33,13 @@ class JobPage(OnJob, Page):
         return self.render_to_response({"view": self, "job": job})
 
 
-class JobOutput(OnJob):
+class JobOutput(OnJob, Handout):
     permission = Permission.READ
 
-    def get(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+    def back_url(self) -> str:
+        return self.job.get_absolute_url()
+
+    def file(self, **kwargs: Any) -> HttpResponse:
         if self.job.state != Job.State.DONE or "output" not in self.job.result:
             raise Http404
-        try:
-            return download(jobs.read_file(self.job, jobs.OUTPUT), **self.job.result["output"])
-        except Refused as refusal:
-            messages.error(request, str(refusal))
-            return redirect(self.job)
+        return download(jobs.read_file(self.job, jobs.OUTPUT), **self.job.result["output"])

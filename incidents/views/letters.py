@@ -3,8 +3,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import Http404, HttpResponse
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
@@ -12,7 +11,7 @@ from core.access import Permission
 from core.errors import Refused
 from core.models import Message
 from core.text import name_key
-from core.views.base import ActionPage, Button, download, show_document
+from core.views.base import ActionPage, Button, Handout, download, show_document
 from incidents.actions.mailings import send_notices, stop_notices
 from incidents.actions.reminding import undelivered
 from incidents.forms.documents import MailingForm
@@ -23,18 +22,18 @@ from incidents.models import CustomerNotice, DataSet, Duty
 from incidents.views.base import OnIncident
 
 
-class LetterFile(OnIncident):
+class LetterFile(OnIncident, Handout):
     permission = Permission.READ
 
-    def get(self, request: HttpRequest, file_format: str, **kwargs: Any) -> HttpResponse:
+    def back_url(self) -> str:
+        return self.duty.get_absolute_url()
+
+    def file(self, **kwargs: Any) -> HttpResponse:
+        file_format = kwargs["file_format"]
         if not (kind := kind_for(self.duty)) or file_format not in ("pdf", "docx"):
             raise Http404
         letter = Letter(self.duty, kind)
-        try:
-            letter.check()
-        except Refused as refusal:
-            messages.error(request, str(refusal))
-            return redirect(self.duty)
+        letter.check()
         if file_format == "pdf":
             return show_document(letter.as_pdf(), name=letter.file_name)
         return download(letter.as_docx(), name=f"{letter.file_name}.docx", media_type=word.DOCX)

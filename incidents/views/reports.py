@@ -1,7 +1,6 @@
 from functools import cached_property
 from typing import Any
 
-from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -9,8 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core import files, jobs, pdf
 from core.access import Permission
-from core.errors import Refused
-from core.views.base import ActionPage, Guarded, Page, download, show_document
+from core.views.base import ActionPage, Guarded, Handout, Page, download, show_document
 from incidents.actions.issuing import issue_report
 from incidents.forms.documents import IssueForm
 from incidents.models import Incident, Report
@@ -73,16 +71,12 @@ class Issue(OnDraft, ActionPage[IssueForm]):
         return reverse("incidents:answers", args=[self.incident.pk, to_file.earliest("target_at").pk])
 
 
-class Issued(OnIncident):
+class Issued(OnIncident, Handout):
     permission = Permission.READ
 
-    def get(self, request: HttpRequest, number: int, **kwargs: Any) -> HttpResponse:
-        report: Report = get_object_or_404(self.incident.reports, number=number)
-        try:
-            return show_document(pdf.Document(files.read(report.file), report.media_type), name=str(report))
-        except Refused as refusal:
-            messages.error(request, str(refusal))
-            return redirect(self.incident)
+    def file(self, **kwargs: Any) -> HttpResponse:
+        report: Report = get_object_or_404(self.incident.reports, number=kwargs["number"])
+        return show_document(pdf.Document(files.read(report.file), report.media_type), name=str(report))
 
 
 class Exporting(Guarded):

@@ -1,16 +1,14 @@
 from functools import cached_property
 from typing import Any
 
-from django.contrib import messages
 from django.db.models import Model
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
 
 from core import files
 from core.access import Permission
-from core.errors import Refused
-from core.views.base import ActionPage, Button, download
+from core.views.base import ActionPage, Button, Handout, download
 from incidents.actions import notes, tasks
 from incidents.forms.work import NoteForm, TaskForm
 from incidents.models import Note, Task
@@ -63,7 +61,7 @@ class AddNote(OnIncident, ActionPage[NoteForm]):
         notes.add_note(self.incident, **values, actor=self.user)
 
 
-class Evidence(OnIncident):
+class Evidence(OnIncident, Handout):
     permission = Permission.READ
 
     @cached_property
@@ -72,12 +70,8 @@ class Evidence(OnIncident):
             self.incident.notes.visible_to(self.user).exclude(file=""), pk=self.kwargs["note"]
         )
 
-    def get(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
-        try:
-            content = files.read(self.note.file)
-        except Refused as refusal:
-            messages.error(request, str(refusal))
-            return redirect(self.incident)
+    def file(self, **kwargs: Any) -> HttpResponse:
+        content = files.read(self.note.file)
         return download(content, name=self.note.file_name, media_type="application/octet-stream")
 
     def log_download(self, name: str, *, about: Model | None = None) -> None:

@@ -1,10 +1,9 @@
 from functools import partial
 from typing import Any
 
-from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -15,7 +14,7 @@ from core.listing import ListPage
 from core.pdf import Document
 from core.rows import Table
 from core.tabular.writer import Listing
-from core.views.base import ActionPage, Page, download, show_document
+from core.views.base import ActionPage, Handout, Page, download, show_document
 from core.views.history import History
 from notices import timeline
 from notices.actions.reading import confirm_reading, preview_exposure
@@ -138,32 +137,22 @@ class NoticeHistory(History):
         return [record.questions.all(), record.overrides.all()]
 
 
-class _StoredFile(OnNotice):
+class Memo(OnNotice, Handout):
     permission = Permission.READ
 
-    def response(self, part: int) -> HttpResponse:
-        raise NotImplementedError
-
-    def get(self, request: HttpRequest, pk: int, part: int) -> HttpResponse:
-        try:
-            return self.response(part)
-        except Refused as refusal:
-            messages.error(request, str(refusal))
-            return redirect(self.notice)
-
-
-class Memo(_StoredFile):
-    def response(self, part: int) -> HttpResponse:
-        decision = get_object_or_404(self.notice.decisions, pk=part)
+    def file(self, **kwargs: Any) -> HttpResponse:
+        decision = get_object_or_404(self.notice.decisions, pk=kwargs["part"])
         document = Document(files.read(decision.file), decision.media_type)
         return show_document(document, name=f"{self.notice.reference}-not-affected")
 
 
-class Original(_StoredFile):
+class Original(OnNotice, Handout):
     """A stranger wrote it, so no browser is asked to show it."""
 
-    def response(self, part: int) -> HttpResponse:
-        revision = get_object_or_404(self.notice.revisions, pk=part)
+    permission = Permission.READ
+
+    def file(self, **kwargs: Any) -> HttpResponse:
+        revision = get_object_or_404(self.notice.revisions, pk=kwargs["part"])
         if revision.is_original_secret:
             require(self.user, Permission.ORGANISE)
         content = files.read(revision.original)

@@ -1,19 +1,17 @@
 from functools import cached_property
 from typing import Any
 
-from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 
 from core import files
 from core.access import Permission
-from core.errors import Refused
 from core.pdf import Document
-from core.views.base import ActionPage, Guarded, Page, show_document
+from core.views.base import ActionPage, Guarded, Handout, Page, show_document
 from core.views.history import History
 from reviews import forms
 from reviews.actions import deciding, reopening
@@ -110,14 +108,13 @@ class DecisionPage(OnDecision, Page):
         return {"decision": self.decision}
 
 
-class DecisionDocument(OnDecision):
-    def get(self, request: HttpRequest, pk: int) -> HttpResponse:
+class DecisionDocument(OnDecision, Handout):
+    def back_url(self) -> str:
+        return self.decision.get_absolute_url()
+
+    def file(self, **kwargs: Any) -> HttpResponse:
         decision = self.decision
-        try:
-            document = Document(files.read(decision.file), decision.media_type)
-        except Refused as refusal:
-            messages.error(request, str(refusal))
-            return redirect(decision)
+        document = Document(files.read(decision.file), decision.media_type)
         return show_document(
             document, name=slugify(f"review {decision.provider} {decision.decided_at.date()}")
         )

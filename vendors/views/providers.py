@@ -2,20 +2,18 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, cast, get_args
 
-from django.contrib import messages
 from django.db.models import Count, Model, OuterRef, Q, QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from core import files
 from core.access import Permission
-from core.errors import Refused
 from core.forms import RecordForm
 from core.listing import ListPage
 from core.remembering import until_changed
-from core.views.base import ActionPage, Guarded, Page, download
+from core.views.base import ActionPage, Handout, Page, download
 from core.views.history import History
 from vendors.actions import certificates, merging, parts, providers
 from vendors.directory import lookalikes_of, providers_by_key
@@ -83,18 +81,17 @@ class ProviderPage(OnProvider, Page):
         }
 
 
-class Download(Guarded):
+class Download(Handout):
     """Whatever an upload claims to be, no browser is asked to show it."""
 
     permission = Permission.READ
 
-    def get(self, request: HttpRequest, pk: int) -> HttpResponse:
-        attachment = get_object_or_404(Attachment, pk=pk, removed_at=None)
-        try:
-            content = files.read(attachment.digest)
-        except Refused as refusal:
-            messages.error(request, str(refusal))
-            return redirect("vendors:providers")
+    def back_url(self) -> str:
+        return reverse("vendors:providers")
+
+    def file(self, **kwargs: Any) -> HttpResponse:
+        attachment = get_object_or_404(Attachment, pk=kwargs["pk"], removed_at=None)
+        content = files.read(attachment.digest)
         return download(content, name=attachment.name, media_type="application/octet-stream")
 
 
