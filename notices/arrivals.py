@@ -17,6 +17,7 @@ from notices.formats import plain_json
 from notices.formats.entry import Channel, Entry
 from notices.loading import load_outline, load_vocabulary
 from notices.models import Notice, Source
+from notices.observed import providers_called
 from notices.reader.subject import Subject
 from notices.scope import Scope
 
@@ -71,6 +72,10 @@ class Intake:
     def _vocabulary(self) -> reader.Vocabulary:
         return load_vocabulary()
 
+    @cached_property
+    def _called(self) -> set[int]:
+        return providers_called()
+
     def read(self, delivery: Delivery) -> list[Arrival]:
         return [self._arrival(entry, delivery) for entry in delivery.entries]
 
@@ -90,7 +95,7 @@ class Intake:
             return Notice.Status.WAITING if needs_a_look and not arrival.is_old else Notice.Status.FILED
         # A CERT's feed covers the whole world's software.
         is_general = self.source and not self.publisher_id and entry.channel == Channel.ADVISORY
-        if is_general and not concerns_us(proposal.scope, self.register()):
+        if is_general and not concerns_us(proposal.scope, self.register(), called=self._called):
             return Notice.Status.UNRELATED
         return Notice.Status.BACKLOG if arrival.is_old else Notice.Status.WAITING
 

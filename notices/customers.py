@@ -8,7 +8,6 @@ from django.db.models import Q, prefetch_related_objects
 
 from core.bulk import batches
 from core.text import distinct
-from core.times import day_of
 from notices.exposure.customers import CustomerExposure, Use
 from notices.exposure.result import Exposure, Verdict
 from notices.observed import NOBODY_NAMED, callers
@@ -70,7 +69,7 @@ def affected_customers(exposure: Exposure) -> AffectedCustomers | None:
     for features in (Q(feature=None), *(Q(feature__in=batch) for batch in batches(at_risk.feature_ids))):
         for customer_id, *use in FeatureUse.objects.filter(features).values_list("customer", *Use._fields):
             uses[customer_id].append(Use(*use))
-    since = min(day_of(line.window_start) if line.window_start else date.min for line in exposure.touched)
+    since = min(line.data_since or date.min for line in exposure.touched)
     lines = {
         one.pk: CustomerLine(one, *at_risk.of(uses[one.pk], is_use_known=one.is_use_known), since)
         for one in customers

@@ -43,14 +43,15 @@ def exposure_of(
     reading: Reading, register: Register | None = None, *, as_if_confirmed: bool = False
 ) -> Exposure:
     is_confirmed = reading.is_confirmed or as_if_confirmed
-    register = observed.with_calls(register or load_register(), observed.observations(reading.scope))
+    register = register or load_register()
+    register = observed.with_calls(register, observed.observations(reading.scope, register))
     computed = assess(reading.scope, register, is_confirmed=is_confirmed)
     return overrides.apply(computed, _overrides(reading))
 
 
 def at_risk_under(reading: Reading, register: Register) -> Exposure:
     """With the touched lines of `exposure_of` and few others, which is far quicker."""
-    register = observed.with_calls(register, observed.observations(reading.scope))
+    register = observed.with_calls(register, observed.observations(reading.scope, register))
     by_hand = _overrides(reading)
     also = {one.flow_id for one in by_hand}
     computed = assess_reached(reading.scope, register, is_confirmed=reading.is_confirmed, also=also)
@@ -71,25 +72,38 @@ def worst_of(reading: Reading, register: Register) -> Verdict:
 
 def _calls_may_raise(worst: Verdict, reading: Reading, register: Register) -> bool:
     """Taking them all for undeclared overstates it, and needs none of the whole register."""
-    calls = replace(register, flows=[observed.as_flow(one) for one in observed.observations(reading.scope)])
+    calls = replace(
+        register, flows=[observed.as_flow(one) for one in observed.observations(reading.scope, register)]
+    )
     if not calls.flows:
         return False
     return worst_verdict(reading.scope, calls, is_confirmed=reading.is_confirmed).strength > worst.strength
 
 
 def _overrides(reading: Reading) -> list[overrides.Override]:
-    stored = VerdictOverride.objects.filter(notice=reading.notice_id)
-    return [_override(one, reading) for one in stored.select_related("period__flow", "decided_by")]
+    """A correction may move a period to another flow, and its override goes with it."""
+    stored = VerdictOverride.objects.filter(notice=reading.notice_id).select_related(
+        "period__flow", "decided_by"
+    )
+    moved = [_override(one, later, reading) for one in stored for later in _successors(one.period)]
+    return [*moved, *(_override(one, one.period, reading) for one in stored)]
 
 
-def _override(stored: VerdictOverride, reading: Reading) -> overrides.Override:
+def _successors(period: FlowPeriod) -> Iterator[FlowPeriod]:
+    if period.superseded_at:
+        for later in period.replacements.select_related("flow"):
+            yield from _successors(later) if later.superseded_at else [later]
+
+
+def _override(stored: VerdictOverride, period: FlowPeriod, reading: Reading) -> overrides.Override:
     return overrides.Override(
-        flow_id=stored.period.flow.merged_into_id or stored.period.flow_id,
-        starts_on=stored.period.starts_on,
-        ends_on=stored.period.ends_on,
+        flow_id=period.flow.merged_into_id or period.flow_id,
+        starts_on=period.starts_on,
+        ends_on=period.ends_on,
         sent=Verdict(stored.sent),
         grounds=f"Set by {stored.decided_by} on {show_day(stored.decided_at.date())}: “{stored.reason}”",
         rests_on_current_facts=stored.reading_id == reading.pk and not stored.period.superseded_at,
+        streams_seen=frozenset(stored.streams_seen),
     )
 
 

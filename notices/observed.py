@@ -1,7 +1,7 @@
 """What observed calls add to an exposure. They only ever add: silence rules nothing out."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 
@@ -9,11 +9,11 @@ from django.db.models import Q
 
 from core import times
 from core.bulk import batches
-from notices.exposure.assess import Register
+from notices.exposure.assess import Register, running_the_software
 from notices.exposure.result import FlowFacts, Line, Verdict
 from notices.scope import Scope
 from register.facts import in_order
-from register.models import CustomerDay, Feature, StreamDay
+from register.models import CustomerDay, Feature, Stream, StreamDay
 from register.usage.calls import marked
 from register.usage.drift import CATEGORIES
 from register.usage.observing import Observation, Observer
@@ -32,11 +32,26 @@ def window_of(scope: Scope) -> tuple[datetime | None, datetime | None]:
     )
 
 
-def observations(scope: Scope) -> list[Observation]:
-    (start, end), days = window_of(scope), StreamDay.objects.filter(stream__is_refused=False)
-    days = days.filter(day__gte=start.date() - MARGIN, last_at__gte=start) if start else days
-    days = days.filter(day__lte=end.date() + MARGIN, first_at__lte=end) if end else days
-    return list(Observer().observe(days))
+def observations(scope: Scope, register: Register) -> list[Observation]:
+    (start, end), observer = window_of(scope), Observer()
+    is_near = Q(day__gte=start.date() - MARGIN, last_at__gte=start) if start else Q()
+    is_near &= Q(day__lte=end.date() + MARGIN, first_at__lte=end) if end else Q()
+    # One provider's window does not limit another's copy of the software.
+    if is_near and (running := running_the_software(scope, register)):
+        is_near |= Q(
+            stream__in=[pk for pk, provider in _providers_of_streams(observer) if provider in running]
+        )
+    return list(observer.observe(StreamDay.objects.filter(is_near, stream__is_refused=False)))
+
+
+def providers_called() -> set[int]:
+    return {provider for _pk, provider in _providers_of_streams(Observer())}
+
+
+def _providers_of_streams(observer: Observer) -> Iterator[tuple[int, int]]:
+    for stream in Stream.objects.filter(is_refused=False):
+        if provider := observer.provider_of(stream):
+            yield stream.pk, provider.id
 
 
 def with_calls(register: Register, observed: Sequence[Observation]) -> Register:
@@ -87,15 +102,16 @@ def _raised(flow: FlowFacts, observed: Sequence[Observation]) -> FlowFacts:
 
 def callers(lines: Iterable[Line]) -> dict[str, tuple[Verdict, set[str]]]:
     """By the application's ID: how surely their data was at risk, and in which features."""
-    by_window: dict[tuple[date | None, date | None], dict[int, Line]] = defaultdict(dict)
+    by_window: dict[tuple[date | None, ...], dict[int, Line]] = defaultdict(dict)
     for line in sorted(lines, key=lambda one: one.sent.strength):
         if line.raises_duties and line.flow.role != "controller":
-            by_window[line.window_start, line.window_end] |= dict.fromkeys(line.flow.stream_ids, line)
+            window = line.data_since, line.window_start, line.window_end
+            by_window[window] |= dict.fromkeys(line.flow.stream_ids, line)
     found: dict[str, tuple[Verdict, set[str]]] = {}
-    for (start, end), by_stream in by_window.items():
+    for (since, start, end), by_stream in by_window.items():
         # An unknown bound leaves only the other day certain.
         first, last = start or end, end or start
-        near = Q(day__range=(start - MARGIN if start else date.min, end + MARGIN if end else date.max))
+        near = Q(day__range=(since - MARGIN if since else date.min, end + MARGIN if end else date.max))
         spans = [(near, Verdict.POSSIBLE)]
         if first:
             spans.append((Q(day__range=(first, last)), Verdict.IN_SCOPE))

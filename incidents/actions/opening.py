@@ -84,7 +84,8 @@ def add_notice(incident: Incident, notice: Notice, *, actor: Actor) -> None:
         if notice.received_at < incident.received_at:
             _move_first_heard(log, incident, notice.received_at, reason=notice.reference)
         exposure = exposure_of(notice.reading)
-        if not exposure.lines and not incident.data_sets.exists():
+        is_register_empty = all(line.flow.is_undeclared for line in exposure.lines)
+        if is_register_empty and not exposure.touched and not incident.data_sets.exists():
             # An empty register rules nothing out.
             add_by_hand(log, incident, incident.legal_entity, "")
         take_in(log, incident, notice, exposure, earlier=incident.current_exposures())

@@ -17,8 +17,10 @@ from core.text import distinct
 from notices import hooks
 from notices.actions.inbox import follow_reading, return_to_inbox, settle
 from notices.actions.reading import check_receipt, correct_receipt
+from notices.actions.rechecking import recheck_decisions
 from notices.arrivals import Arrival, Delivery, Intake, as_security
 from notices.differences import changes, is_reflected, wording_of
+from notices.exposure.result import Verdict
 from notices.formats import read_entries
 from notices.formats.entry import Entry
 from notices.loading import worst_of
@@ -181,8 +183,10 @@ class _Keeper:
             [*scope.other_providers, *reading.other_providers, *filter(None, [str(reading.provider or "")])]
         )
         self.proposal = replace(self.proposal, scope=replace(scope, other_providers=tuple(others)))
+        if notice.revisions.count() > 1:
+            self._keep_the_earlier_scope(notice)
         self._propose(log, notice)
-        log.announce(hooks.exposure_may_have_changed)
+        recheck_decisions(log.actor)
         return True
 
     def _retrieve(self, log: Log, notice: Notice) -> bool:
@@ -195,6 +199,7 @@ class _Keeper:
             return_to_inbox(notice)
         else:
             return False
+        follow_reading(notice, self._worst_of(notice.reading))
         log.record(RETRIEVED, notice)
         return True
 
@@ -262,6 +267,9 @@ class _Keeper:
             received_at=self.arrival.received_at,
         )
 
+    def _worst_of(self, reading: Reading) -> Verdict:
+        return worst_of(reading, self.intake.register(knowing=reading.provider_id))
+
     def _propose(self, log: Log, notice: Notice, *, since: datetime | None = None) -> None:
         proposal = self.proposal
         proposed = Reading.objects.create(
@@ -269,11 +277,7 @@ class _Keeper:
         )
         vars(notice).pop("reading", None)
         log.record(READING_PROPOSED, notice, after=proposed.as_values())
-        # Looking at observed calls is too slow for a backlog of a thousand entries.
-        if notice.status in Notice.FILED_AWAY:
-            worst = self.intake.worst(proposal.scope)
-        else:
-            worst = worst_of(proposed, self.intake.register(knowing=proposal.scope.provider_id))
+        worst = self._worst_of(proposed)
         if notice.reading != proposed:
             worst = max(worst, notice.worst_verdict, key=lambda verdict: verdict.strength)
         follow_reading(notice, worst, since=since)

@@ -15,6 +15,8 @@ from notices.exposure.assess import Register, concerns_us
 from notices.exposure.result import Exposure
 from notices.loading import at_risk_under, load_outline, load_register, worst_of
 from notices.models import NotAffectedDecision, Notice, Question, Reading
+from notices.observed import providers_called
+from vendors.models import Provider
 
 REOPENED = Event("notice.reopened", _("made a change that reopened"))
 ADVISORIES_RECONSIDERED_FOR = timedelta(days=90)
@@ -33,7 +35,7 @@ def recheck_decisions(actor: Actor) -> None:
         recent = Q(received_at__gt=timezone.now() - ADVISORIES_RECONSIDERED_FOR)
         undecided = Notice.objects.listed().filter(
             Q(status__in=[*Notice.OPEN, Notice.Status.BACKLOG]) | Q(recent, status=Notice.Status.UNRELATED),
-            is_security=True,
+            Q(is_security=True) | Q(is_revision_unchecked=True),
         )
         if decided:
             register = load_register()
@@ -42,8 +44,9 @@ def recheck_decisions(actor: Actor) -> None:
         readings = Prefetch("readings", Reading.objects.select_related("provider"))
         if notices := list(undecided.prefetch_related(readings, "overrides")):
             outline = register if decided else load_outline()
+            called = providers_called()
             for notice in notices:
-                _rank_again(log, notice, outline)
+                _rank_again(log, notice, outline, called)
         log.announce(hooks.exposure_may_have_changed)
 
 
@@ -55,10 +58,10 @@ def _reopen_if_worse(log: Log, decision: NotAffectedDecision | Question, registe
         log.record(REOPENED, notice, after={"flows": [line.flow.feature for line in worse]})
 
 
-def _rank_again(log: Log, notice: Notice, register: Register) -> None:
+def _rank_again(log: Log, notice: Notice, register: Register, called: set[int]) -> None:
     is_unrelated = notice.status == Notice.Status.UNRELATED
     if is_unrelated:
-        if not concerns_us(notice.reading.scope, register):
+        if not concerns_us(notice.reading.scope, register, called=called):
             return
         return_to_inbox(notice)
         log.record(REOPENED, notice)
@@ -71,8 +74,8 @@ def _rank_again(log: Log, notice: Notice, register: Register) -> None:
 
 def is_day_in_question(day: date) -> bool:
     """Any reading will do, since checking once too often does no harm."""
-    weighed = Reading.objects.filter(is_security=True).exclude(
-        notice__status__in=[Notice.Status.FILED, Notice.Status.UNRELATED]
-    )
+    weighed = Reading.objects.filter(is_security=True).exclude(notice__status=Notice.Status.FILED)
+    if weighed.exclude(components=[]).exists() and Provider.objects.exclude(components=[]).exists():
+        return True
     ends = weighed.values_list("window_end", flat=True).distinct()
     return any(end is None or day_of(end) + timedelta(days=2) >= day for end in ends)

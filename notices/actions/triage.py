@@ -13,8 +13,9 @@ from notices.actions.inbox import settle, stop_chasing
 from notices.actions.reading import confirm_reading
 from notices.actions.rechecking import recheck_decisions
 from notices.exposure.result import Exposure, Verdict
-from notices.loading import exposure_of
+from notices.loading import exposure_of, load_outline
 from notices.models import NotAffectedDecision, Notice, VerdictOverride
+from notices.observed import observations
 from register.models import FlowPeriod
 
 NOT_AFFECTED = Event("notice.not_affected", _("decided that we are not affected by"))
@@ -27,8 +28,16 @@ def override_verdict(notice: Notice, period: FlowPeriod, *, sent: Verdict, reaso
         if not FlowPeriod.objects.believed().filter(pk=period.pk).exists():
             raise Refused(_("This period has been corrected since. Go back and look at it again."))
         reading = Notice.objects.get(pk=notice.pk).reading
+        calls = observations(reading.scope, load_outline())
+        seen = [one.stream.pk for one in calls if one.period and one.period.id == period.pk]
         override = VerdictOverride(
-            notice=notice, reading=reading, period=period, sent=sent, reason=reason, decided_by=actor
+            notice=notice,
+            reading=reading,
+            period=period,
+            sent=sent,
+            streams_seen=seen,
+            reason=reason,
+            decided_by=actor,
         )
         log.create(OVERRIDDEN, override)
         recheck_decisions(actor)

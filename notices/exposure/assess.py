@@ -86,15 +86,17 @@ def worst_verdict(scope: Scope, register: Register, *, is_confirmed: bool) -> Ve
     return Verdict.POSSIBLE if is_touched or assessor.account_line() else Verdict.RULED_OUT
 
 
-def concerns_us(scope: Scope, register: Register) -> bool:
+def concerns_us(scope: Scope, register: Register, *, called: Iterable[int]) -> bool:
     """Whether it is about a provider that we ever used, a subprocessor of one, or their software."""
     assessor = _Assessor(scope, register, is_confirmed=False)
     related = {*assessor.namesakes, *assessor.involved, *assessor.excluded_chains, *assessor.running}
-    return register.uses_any(related)
+    return register.uses_any(related) or not related.isdisjoint(called)
 
 
-def _running(scope: Scope, register: Register) -> dict[int | None, str]:
-    """Why each provider may be affected through the software that the notice names."""
+def running_the_software(scope: Scope, register: Register) -> dict[int | None, str]:
+    """Why each other provider may be affected through the software that the notice names."""
+    own = register.providers.get(scope.provider_id or 0)
+    namesakes = register.namesakes_of(own) if own else frozenset()
     direct = {
         provider.id: f"{provider.name} runs {name}, which the notice names."
         for provider in register.providers.values()
@@ -105,13 +107,13 @@ def _running(scope: Scope, register: Register) -> dict[int | None, str]:
         user: f"It may pass through a subprocessor: {direct[path[-1]]}"
         for user, path in _chains(register, direct).items()
     }
-    return dict([*reached.items(), *direct.items()])
+    return {pk: reason for pk, reason in (reached | direct).items() if pk not in namesakes}
 
 
 class _Assessor:
     def __init__(self, scope: Scope, register: Register, is_confirmed: bool) -> None:
         self.scope, self.register, self.is_confirmed = scope, register, is_confirmed
-        self.window = [day_of(bound) if bound else None for bound in (scope.data_since, scope.window_end)]
+        self.window = [day_of(bound) if bound else None for bound in (scope.window_start, scope.window_end)]
         self.provider = register.providers.get(scope.provider_id or 0)
         # Providers that are, or may be, the one that the notice is about.
         self.namesakes = register.namesakes_of(self.provider) if self.provider else frozenset()
@@ -127,8 +129,7 @@ class _Assessor:
         self.chains = _chains(register, ends, self._may_carry_data)
         self.routes: dict[tuple[object, ...], list[Check]] = {}
         self.excluded_chains = _chains(register, ends)
-        running = _running(scope, register)
-        self.running = {pk: reason for pk, reason in running.items() if pk not in self.namesakes}
+        self.running = running_the_software(scope, register)
 
     def flows_reached(self, *, only_its_own: bool = False) -> Iterator[FlowFacts]:
         """Models and regions matter only at the notice's own provider. Elsewhere one flow speaks for all."""
@@ -148,12 +149,13 @@ class _Assessor:
             *self._nature(),
             *self._condition(flow, Direction.SENT, action="were exposed"),
         ]
-        sent, reasons = _weakest(checks)
+        (sent, reasons), (start, end) = _weakest(checks), self.window
         # Another provider's window and denials say nothing about this one's copy of the software.
         is_cleared = self.is_confirmed and not scope.is_security
         if (runs := self.running.get(flow.provider_id)) and sent != Verdict.IN_SCOPE and not is_cleared:
             is_new = sent == Verdict.RULED_OUT or not self.provider
             sent, reasons = Verdict.POSSIBLE, [runs] if is_new else [*reasons, runs]
+            start = end = None
         if sent == Verdict.IN_SCOPE:
             reasons.insert(0, f"The notice names {self._what_is_named()}.")
         received = Verdict.RULED_OUT
@@ -169,7 +171,7 @@ class _Assessor:
                 reasons.append("Calls were observed, and the register declares no flow for them.")
             if not flow.has_personal_data:
                 reasons.append("It carries no personal data, so it raises no duty.")
-        return Line(flow, sent, received, tuple(reasons), *self.window)
+        return Line(flow, sent, received, tuple(reasons), start, end, scope.concerns_stored_data)
 
     def account_line(self) -> Line | None:
         is_ours = self.register.uses_any(self.namesakes)
@@ -185,13 +187,14 @@ class _Assessor:
             categories=("Account details or credentials",),
         )
         reason = "The notice concerns account details or credentials, and we have an account there."
-        return Line(account, Verdict.POSSIBLE, Verdict.RULED_OUT, (reason,), *self.window)
+        start, end = self.window
+        return Line(account, Verdict.POSSIBLE, Verdict.RULED_OUT, (reason,), start, end)
 
     def caveat_about_storage(self) -> Iterator[str]:
         """The reader may have missed that stored data was reached, and a person should be asked."""
         opened = self.window[0]
         # Data that crossed between customers was in use at the time.
-        if not opened or self.scope.crossed_tenants or self._nature():
+        if not opened or self.scope.concerns_stored_data or self.scope.crossed_tenants or self._nature():
             return
         if any(flow.ends_on and flow.ends_on < opened for flow in self.flows_reached(only_its_own=True)):
             yield (
@@ -339,7 +342,7 @@ def _weakest(checks: Sequence[Check]) -> tuple[Verdict, list[str]]:
 
 def _caveats(scope: Scope, register: Register) -> tuple[str, ...]:
     since = register.complete_since
-    if not register.flows:
+    if all(flow.is_undeclared for flow in register.flows):
         return ("The register is empty, so nothing can be ruled out.",)
     if since is None:
         return ("Nobody has attested that the register is complete, so flows may be missing.",)

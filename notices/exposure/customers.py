@@ -29,7 +29,7 @@ class CustomerExposure:
         for line in lines:
             flow = line.flow
             if line.raises_duties and flow.role != "controller":
-                alike = (line.sent, line.window_start, line.window_end, flow.time_zone)
+                alike = (line.sent, line.window_start, line.window_end, line.is_stored, flow.time_zone)
                 self._lines.setdefault(flow.feature_id, {})[alike] = line
 
     def __bool__(self) -> bool:
@@ -70,6 +70,7 @@ class CustomerExposure:
 
     @staticmethod
     def _overlap(use: Use, line: Line) -> Verdict:
+        window = line.window_start, line.window_end
         return check_dates(
-            use.starts_on, use.ends_on, line.window_start, line.window_end, line.flow.time_zone
+            use.starts_on, use.ends_on, *window, line.flow.time_zone, is_stored=line.is_stored
         ).verdict

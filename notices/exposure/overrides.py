@@ -17,6 +17,7 @@ class Override:
     grounds: str
     rests_on_current_facts: bool
     """Neither the reading nor the period has been corrected since."""
+    streams_seen: frozenset[int] = frozenset()
 
 
 def apply(exposure: Exposure, overrides: Sequence[Override]) -> Exposure:
@@ -49,11 +50,16 @@ def _relevant(line: Line, overrides: Collection[Override]) -> Override | None:
 
 
 def _overridden(line: Line, override: Override | None) -> Line:
-    # Caution outlives a change in the facts. A clearance does not.
-    if override is None or (
-        override.sent.strength < line.sent.strength and not override.rests_on_current_facts
-    ):
+    if override is None:
         return line
+    # Caution outlives a change in the facts. A clearance does not.
+    still_holds = override.rests_on_current_facts and override.streams_seen.issuperset(line.flow.stream_ids)
+    if override.sent.strength < line.sent.strength and not still_holds:
+        return line
+    first, last = line.days_at_risk
+    if first > last and override.sent != Verdict.RULED_OUT:
+        # The person has set the window aside, so it must not clear the flow's customers.
+        line = replace(line, window_start=None, window_end=None)
     # Ruling a flow out also settled what it received, so bringing it back opens that question again.
     received = Verdict.POSSIBLE if line.sent == Verdict.RULED_OUT else line.received
     received = min(received, override.sent, key=lambda verdict: verdict.strength)

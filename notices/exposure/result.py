@@ -70,6 +70,18 @@ class Line:
     reasons: tuple[str, ...]
     window_start: date | None
     window_end: date | None
+    is_stored: bool = False
+    """Data that was sent before the window may be at risk too."""
+
+    @property
+    def data_since(self) -> date | None:
+        return None if self.is_stored else self.window_start
+
+    @property
+    def days_at_risk(self) -> tuple[date, date]:
+        """The first and the last on which the flow ran inside the window."""
+        first = max(self.data_since or date.min, self.flow.starts_on or date.min)
+        return first, min(self.window_end or date.max, self.flow.ends_on or date.max)
 
     @property
     def raises_duties(self) -> bool:
@@ -81,14 +93,24 @@ class Line:
         is_empty = not (theirs.categories or theirs.has_personal_data)
         return (
             self.sent.strength >= other.sent.strength
-            and (self.window_start or date.min) <= (other.window_start or date.min)
+            and self.received.strength >= other.received.strength
+            and (self.data_since or date.min) <= (other.data_since or date.min)
             and (self.window_end or date.max) >= (other.window_end or date.max)
+            and self._ran_as_long_as(other)
+            # Only its provider tells one account from another.
+            and (bool(theirs.flow_id or theirs.stream_ids) or ours.provider_id == theirs.provider_id)
             and ours.entity_id == theirs.entity_id
             and ours.role in ("", theirs.role)
             and ours.has_personal_data >= theirs.has_personal_data
             and (is_empty or _includes(ours.categories, theirs.categories))
             and _includes(ours.people, theirs.people)
         )
+
+    def _ran_as_long_as(self, other: "Line") -> bool:
+        """The dates of undeclared calls grow by the day, and say nothing new."""
+        (first, last), (other_first, other_last) = self.days_at_risk, other.days_at_risk
+        is_undeclared = self.flow.is_undeclared or other.flow.is_undeclared
+        return is_undeclared or (first <= other_first and last >= other_last)
 
 
 def _includes(seen: tuple[str, ...], now: tuple[str, ...]) -> bool:
@@ -167,6 +189,7 @@ def _line_from_json(data: dict[str, Any]) -> Line:
         tuple(data["reasons"]),
         _day(data["window_start"]),
         _day(data["window_end"]),
+        data["is_stored"],
     )
 
 

@@ -311,6 +311,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("sent", models.CharField(max_length=20)),
+                (
+                    "streams_seen",
+                    models.JSONField(
+                        default=list, help_text="The period's calls in the window, at the time."
+                    ),
+                ),
                 ("reason", models.TextField()),
                 ("decided_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (

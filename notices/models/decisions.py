@@ -36,6 +36,7 @@ class VerdictOverride(models.Model):
     reading = models.ForeignKey(Reading, models.PROTECT, related_name="+")
     period = models.ForeignKey(FlowPeriod, models.PROTECT, related_name="+")
     sent = models.CharField(max_length=20)
+    streams_seen = models.JSONField(default=list, help_text="The period's calls in the window, at the time.")
     reason = models.TextField()
     decided_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     decided_at = models.DateTimeField(default=timezone.now)
