@@ -71,7 +71,9 @@ class Supervisor:
 
     def run(self) -> None:
         for number in STOP_SIGNALS:
-            signal.signal(number, self.request_stop)
+            # `nohup` has said that closing the terminal is not to stop it.
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, self.request_stop)
         try:
             while not self.stopping:
                 for service in self.services:

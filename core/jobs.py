@@ -36,6 +36,8 @@ class Kind:
     name: str
     run: Callable[[Job, Progress], dict[str, Any]]
     result_route: str = "job_output"
+    check: Callable[[Job], None] = lambda job: None
+    """Raises unless whoever asked for it may still see the result."""
     by_name: ClassVar[dict[str, "Kind"]] = {}
 
     def __post_init__(self) -> None:

@@ -5,6 +5,7 @@ class ReviewsConfig(AppConfig):
     name = "reviews"
 
     def ready(self) -> None:
+        from core.actions.organisation import entity_changed
         from register import hooks as register
         from reviews import coverage
         from reviews.actions import reminders, reopening
@@ -14,5 +15,5 @@ class ReviewsConfig(AppConfig):
         vendors.merged.register(reopening.follow_merge)
         for hook in (vendors.changed, vendors.contract_changed):
             hook.register(reopening.recheck_approvals)
-        for hook in (vendors.awaited_changed, register.changed, register.awaited_changed):
+        for hook in (vendors.awaited_changed, register.changed, register.awaited_changed, entity_changed):
             hook.register(reminders.refresh)

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.models import User
-from core.models.base import Editable
+from core.models.base import Editable, StoredFileField
 from register.models import Flow
 from reviews.checklist import Section
 from reviews.scope import Scope
@@ -44,7 +44,7 @@ class Decision(Editable):
     decided_at = models.DateTimeField(default=timezone.now)
     checklist = models.JSONField(editable=False, help_text="A copy of what it rested on.")
     basis = models.JSONField(editable=False, help_text="The records whose change reopens it.")
-    file = models.CharField(max_length=64, help_text="The SHA-256 of its document.")
+    file = StoredFileField(max_length=64, help_text="The SHA-256 of its document.")
     media_type = models.CharField(max_length=40)
     reopened_at = models.DateTimeField(null=True)
     reopened_because = models.JSONField(default=list)

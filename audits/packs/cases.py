@@ -51,21 +51,18 @@ def notices(selection: Selection) -> Section:
 
 
 def incidents(selection: Selection) -> Section:
-    chosen, formats = selection.incidents, {"pdf": "pdf" if pdf.is_available() else "html", "xlsx": "xlsx"}
+    chosen = selection.incidents
 
-    def record(incident: Incident | None, file_format: str) -> bytes:
-        return export.make(incident, file_format, among=chosen).content
+    def record(incident: Incident | None, path: str, description: str) -> list[Item]:
+        def content(file_format: str) -> bytes:
+            return export.make(incident, file_format, among=chosen).content
 
-    items: list[Item] = [
-        made(f"breach-register.{suffix}", _("The record under Article 33(5)"), partial(record, None, name))
-        for name, suffix in formats.items()
-    ]
+        document = made(path, description, partial(content, "pdf"))._replace(extension_of=pdf.extension_of)
+        return [document, made(f"{path}.xlsx", description, partial(content, "xlsx"))]
+
+    items = record(None, "breach-register", _("The record under Article 33(5)"))
     for incident in chosen:
-        description = _("The file of %s") % incident
-        items += (
-            made(f"{incident.reference}/file.{suffix}", description, partial(record, incident, name))
-            for name, suffix in formats.items()
-        )
+        items += record(incident, f"{incident.reference}/file", _("The file of %s") % incident)
     reports = Report.objects.filter(incident__in=chosen).select_related("incident").defer("data")
     for report in reports:
         path = f"{report.incident.reference}/reports/{report}.{extension(report.media_type)}"

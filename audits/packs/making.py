@@ -92,7 +92,7 @@ class Pack:
             for done, item in enumerate(section.items):
                 # Each call also renews the job's lease, and an incident's file may take long.
                 percent = int(5 + share * (place + done / len(section.items)))
-                if percent != shown or item.path.endswith(".pdf"):
+                if percent != shown or item.extension_of is pdf.extension_of:
                     progress(section.name, shown := percent)
                 if path := self._add(writer, f"{section.folder}/{item.path}", item):
                     yield {_("File"): path, _("What it is"): item.description}
@@ -148,4 +148,4 @@ def _run(job: Job, progress: jobs.Progress) -> dict[str, Any]:
     return output | {"warnings": pack.warnings}
 
 
-MAKE_PACK = jobs.Kind("audit_pack", _run)
+MAKE_PACK = jobs.Kind("audit_pack", _run, check=lambda job: require(job.requested_by, Permission.OVERSEE))

@@ -10,7 +10,7 @@ from core.audit.log import Event, acting
 from core.errors import Refused
 from core.models import Channel, Message
 from core.reminders.channels import new_signing_key
-from core.reminders.deadlines import retire
+from core.reminders.deadlines import repeat_reminders, retire
 
 SAVED = Event("channel.saved", _("set up the channel"))
 READDRESSED = Event("channel.readdressed", _("gave a new address to the channel"))
@@ -28,6 +28,7 @@ def save_channel(
             channel.sealed, channel.error = vault.seal({"url": url, "key": _key_of(channel)}), ""
             channel.worked_at = None
             channel.save()
+            repeat_reminders(channel.messages.all())
             log.record(READDRESSED, channel)
     return channel
 

@@ -13,7 +13,7 @@ from core.actions.organisation import check_can_hold, reassigned
 from core.audit.log import Event, acting
 from core.errors import Refused
 from core.models import Assignment, Message, Responsibility, Role, User
-from core.reminders.deadlines import retire
+from core.reminders.deadlines import repeat_reminders, retire
 from core.reminders.letters import post
 from core.reminders.recipients import named_people
 
@@ -64,6 +64,7 @@ def change_person(
         if changes["email"] != changed.email:
             changes["alert_confirmed_at"] = None
             leaving.stop_mail_to(person)
+            repeat_reminders(Message.objects.filter(person=person))
         for name, value in changes.items():
             setattr(changed, name, value)
         _check(changed)
@@ -121,7 +122,7 @@ def send_test_alert(*, actor: Actor) -> list[User]:
         people = named_people()
         if not people:
             raise Refused(_("Name the responsible people first."))
-        retire(Message.objects.filter(deadline=None, letter=None, is_current=True))
+        retire(Message.objects.filter(deadline=None, person__isnull=False, is_current=True))
         now = timezone.now()
         for person in people:
             Message.objects.create(person=person, created_at=now, available_at=now)

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
-from django.core.management.color import no_style
 from django.core.management.commands import migrate
 from django.db import IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -21,7 +21,7 @@ from core.actions import holding
 from core.audit import witness
 from core.audit.verify import verify
 from core.backups import passphrase, rows
-from core.backups.writing import FORMAT, MANIFEST, Summary
+from core.backups.writing import FORMAT, MANIFEST, Summary, lacking
 from core.disk import write_atomically
 from core.documents import ZIP_DAMAGE
 from core.errors import Refused
@@ -42,7 +42,7 @@ def restore(path: Path, *, under: str = "") -> Summary:
             )
         with _as_damage(path, IntegrityError):
             _load(archive, manifest)
-    warnings = _take_over(unlocked)
+    warnings = _take_over(unlocked) + lacking(rows.files_named(apps.get_models()), manifest)
     if manifest["keys"] and not under:
         warnings.append(f"The backup holds the keys, but no passphrase was given in {passphrase.VARIABLE}.")
     return Summary(
@@ -103,9 +103,7 @@ def _load(archive: ZipFile, manifest: Manifest) -> None:
             with archive.open(f"records/{table}.jsonl") as lines:
                 rows.load(model, manifest["tables"][table]["columns"], lines)
         connection.check_constraints()
-        with connection.cursor() as cursor:
-            for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
-                cursor.execute(statement)
+        rows.continue_numbering(models)
         holding.hold(models["core_installation"])
         for name in manifest["files"]:
             files.store(archive.read(f"files/{name}"))

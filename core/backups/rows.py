@@ -4,7 +4,8 @@ The models are those of a set of migrations, so that a backup is written and rea
 """
 
 import json
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from typing import Any
 
@@ -14,6 +15,7 @@ from django.db.migrations.loader import MigrationLoader
 
 from core import bulk
 from core.errors import Refused
+from core.models.base import StoredFileField
 
 Migration = tuple[str, str]
 _MADE_AFRESH = ("auth", "contenttypes", "sessions", "core.heartbeat", "core.job")
@@ -34,6 +36,39 @@ def columns_of(model: type[models.Model]) -> list[str]:
 def lines_of(model: type[models.Model]) -> Iterator[bytes]:
     for row in model._base_manager.order_by("pk").values_list(*columns_of(model)).iterator(chunk_size=200):
         yield json.dumps(row, separators=(",", ":"), default=_as_text).encode() + b"\n"
+
+
+def files_named(tables: Iterable[type[models.Model]]) -> set[str]:
+    return {
+        digest
+        for model in tables
+        for field in model._meta.fields
+        if isinstance(field, StoredFileField)
+        for digest in model._base_manager.values_list(field.name, flat=True)
+        if digest
+    }
+
+
+def continue_numbering(tables: Mapping[str, type[models.Model]]) -> None:
+    """Past deleted records too, or a new one would take such a number, and its history in the log with it."""
+    highest: dict[str, int] = defaultdict(int)
+    for label, pk in (
+        tables["core_auditentry"]._base_manager.values_list("object_type", "object_id").iterator()
+    ):
+        if pk.isdecimal():
+            highest[label] = max(highest[label], int(pk))
+    with connection.cursor() as cursor:
+        for table, model in tables.items():
+            if not isinstance(key := model._meta.pk, models.AutoField):
+                continue
+            stored = model._base_manager.aggregate(last=models.Max("pk"))["last"]
+            if not (last := max(stored or 0, highest[model._meta.label_lower])):
+                continue
+            if connection.vendor == "postgresql":
+                cursor.execute("SELECT setval(pg_get_serial_sequence(%s, %s), %s)", [table, key.column, last])
+            else:
+                cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
+                cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, last])
 
 
 def load(model: type[models.Model], columns: list[str], lines: Iterable[bytes]) -> None:

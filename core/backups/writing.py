@@ -36,19 +36,30 @@ def write(path: Path, *, under: str = "") -> Summary:
     with writing_atomically(path) as output, ZipFile(output, "w", ZIP_DEFLATED) as archive:
         with _one_moment():
             manifest["migrations"] = migrations = installation.applied_migrations()
+            tables = rows.models_after(migrations)
+            named = rows.files_named(tables.values())
             manifest["tables"] = {
                 table: {"columns": rows.columns_of(model), **_add(archive, table, rows.lines_of(model))}
-                for table, model in rows.models_after(migrations).items()
+                for table, model in tables.items()
             }
         # A file is stored before its record and never removed, so the later listing misses none.
         manifest["files"] = {digest: _add_file(archive, digest) for digest in files.every_digest()}
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
     changed = (name for name, found in manifest["files"].items() if name != found)
-    return Summary(
-        sum(table["rows"] for table in manifest["tables"].values()),
-        len(manifest["files"]),
-        [f"The stored file {digest} was changed. The backup holds it as it is now." for digest in changed],
-    )
+    warnings = [
+        f"The stored file {digest} was changed. The backup holds it as it is now." for digest in changed
+    ]
+    row_count = sum(table["rows"] for table in manifest["tables"].values())
+    return Summary(row_count, len(manifest["files"]), warnings + lacking(named, manifest))
+
+
+def lacking(named: set[str], manifest: dict[str, Any]) -> list[str]:
+    if not (missing := sorted(named - manifest["files"].keys())):
+        return []
+    return [
+        f"The backup lacks {len(missing):,} of the files that its records name, such as {missing[0]}. "
+        "It must be made with the data folder and the BREACHCLOCK_FILES_URL that the server has."
+    ]
 
 
 @contextmanager

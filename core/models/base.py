@@ -48,3 +48,7 @@ class DerivedKey(models.TextField[str, str]):
         if self.method:
             setattr(model_instance, self.attname, getattr(model_instance, self.method)())
         return str(getattr(model_instance, self.attname))
+
+
+class StoredFileField(models.CharField[str, str]):
+    """The SHA-256 under which `core.files` keeps a file. A backup checks that it holds each."""

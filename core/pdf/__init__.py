@@ -4,6 +4,7 @@ import atexit
 import base64
 import functools
 import io
+import logging
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from django.conf import settings
 from django.template.loader import render_to_string
 
 from core.pdf.typesetter import Typesetter, TypesettingError
+
+logger = logging.getLogger(__name__)
 
 PDF = "application/pdf"
 HTML = "text/html"
@@ -37,14 +40,21 @@ class Document:
 
 
 @functools.cache
-def is_available() -> bool:
+def _has_pango() -> bool:
     return _typesetter.has_pango()
+
+
+def is_available() -> bool:
+    try:
+        return _has_pango()
+    except TypesettingError:
+        return False
 
 
 def problem() -> str | None:
     """Make a small PDF now, so that nobody finds out in the 71st hour."""
     try:
-        if not is_available():
+        if not _has_pango():
             return INSTALL_ADVICE
         from_html("<p>Breachclock</p>")
     except TypesettingError as error:
@@ -56,7 +66,16 @@ def render(
     template: str, context: dict[str, Any], *, attachments: Mapping[str, bytes] | None = None
 ) -> Document:
     page = printable(template, context)
-    return Document(from_html(page.content.decode(), attachments), PDF) if is_available() else page
+    try:
+        return Document(from_html(page.content.decode(), attachments), PDF) if is_available() else page
+    except TypesettingError:
+        # A deadline does not wait for the fault to be mended.
+        logger.exception("A PDF could not be made, so the document is a page to print")
+        return page
+
+
+def extension_of(document: bytes) -> str:
+    return "pdf" if document.startswith(b"%PDF") else "html"
 
 
 def printable(template: str, context: dict[str, Any]) -> Document:

@@ -8,11 +8,13 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 # Starting takes half a second, which a run of letters should pay once.
 IDLE_SECONDS = 5
+# Every other PDF of this process waits meanwhile.
+LONGEST_SECONDS = 600
 
 
 class TypesettingError(Exception):
@@ -60,9 +62,7 @@ class Typesetter:
                 if isinstance(error, EOFError | BrokenPipeError | pickle.UnpicklingError):
                     raise TypesettingError("the process that makes them ended") from error
                 raise
-            self._dismissal = threading.Timer(IDLE_SECONDS, self.stop)
-            self._dismissal.daemon = True
-            self._dismissal.start()
+            self._dismissal = _in(IDLE_SECONDS, self.stop)
 
     def _start(self) -> subprocess.Popen[bytes]:
         self.stop()
@@ -77,4 +77,15 @@ class Typesetter:
 
 def _answer_of(child: subprocess.Popen[bytes]) -> object:
     assert child.stdout
-    return pickle.load(child.stdout)
+    watchdog = _in(LONGEST_SECONDS, child.kill)
+    try:
+        return pickle.load(child.stdout)
+    finally:
+        watchdog.cancel()
+
+
+def _in(seconds: float, work: Callable[[], None]) -> threading.Timer:
+    timer = threading.Timer(seconds, work)
+    timer.daemon = True
+    timer.start()
+    return timer

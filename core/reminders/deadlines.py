@@ -68,3 +68,8 @@ def retire(messages: QuerySet[Message]) -> None:
     """These no longer say what is true. Those not yet sent never will be."""
     messages.filter(state=Message.State.WAITING).update(state=Message.State.DROPPED)
     messages.update(is_current=False)
+
+
+def repeat_reminders(messages: QuerySet[Message]) -> None:
+    """They went to an address that has been corrected. The next sweep makes them again."""
+    retire(messages.filter(deadline__isnull=False, is_current=True))

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from core.expressions import whether
 from core.health import DOWNTIME
-from core.models import Installation, Message
+from core.models import AuditHead, Installation, Message
 from core.reminders import channels
 from core.reminders.letters import LetterKind
 from core.reminders.mail import compose
@@ -90,8 +90,12 @@ def send(message: Message) -> None:
         row = row.exclude(state=Message.State.SENT)
         row.update(error=_in_words(error)[:500], available_at=retry_at)
         # A colleague's reminder is never given up. A stranger's server is not asked again once it says no.
-        if message.letter and _is_final(error) and row.update(state=Message.State.REFUSED):
-            LetterKind.by_name[message.letter.kind].on_refused(message.letter)
+        if message.letter and _is_final(error):
+            with transaction.atomic():
+                # First, as in every action, or two could wait for each other.
+                AuditHead.objects.select_for_update().get()
+                if row.update(state=Message.State.REFUSED):
+                    LetterKind.by_name[message.letter.kind].on_refused(message.letter)
         if message.channel:
             channels.record_outcome(message.channel, _in_words(error))
             # Each of its other messages would wait for the same time-out.

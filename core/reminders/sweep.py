@@ -11,6 +11,7 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from core.access import Permission, may
 from core.bulk import BATCH, batches
 from core.models import AuditHead, Channel, Deadline, Heartbeat, Message, User
 from core.reminders.deadlines import retire
@@ -78,7 +79,7 @@ def _people(deadline: Deadline, roster: Roster, now: datetime) -> Sequence[User 
     if deadline.letter_id:
         return [None] if now < deadline.due_at else []
     named = deadline.person
-    if named and named.is_active and not deadline.escalates:
+    if named and named.is_active and may(named, Permission.CONTRIBUTE) and not deadline.escalates:
         return [named]
     return roster.escalated(deadline.responsibility, deadline.escalation(now))
 

@@ -13,6 +13,9 @@ from core.views.base import Guarded, Handout, Page, download
 
 
 class OnJob(Guarded):
+    def load(self) -> None:
+        jobs.Kind.by_name[self.job.kind].check(self.job)
+
     @cached_property
     def job(self) -> Job:
         return get_object_or_404(Job, pk=self.kwargs["job"], requested_by=self.user)

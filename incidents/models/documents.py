@@ -4,7 +4,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.models import LegalEntity, Letter, User
-from core.models.base import NAME_LENGTH, Editable
+from core.models.base import NAME_LENGTH, Editable, StoredFileField
 from incidents.models.duties import Duty
 from incidents.models.incidents import Incident
 
@@ -25,7 +25,7 @@ class Report(models.Model):
     number = models.PositiveSmallIntegerField()
     kind = models.CharField(max_length=20, choices=Kind)
     data = models.JSONField(editable=False, help_text="What is attached to the file.")
-    file = models.CharField(max_length=64)
+    file = StoredFileField(max_length=64)
     media_type = models.CharField(max_length=50)
     audit_sequence = models.PositiveBigIntegerField()
     audit_hash = models.CharField(max_length=64)

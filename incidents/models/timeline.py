@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core.access import Permission, may
 from core.models import User
+from core.models.base import StoredFileField
 from incidents.models.incidents import Amendment, ExposureCopy, Incident
 
 
@@ -58,7 +59,7 @@ class Note(models.Model):
 
     incident = models.ForeignKey(Incident, models.PROTECT, related_name="notes")
     text = models.TextField(_("note"), blank=True)
-    file = models.CharField(max_length=64, blank=True)
+    file = StoredFileField(max_length=64, blank=True)
     file_name = models.CharField(max_length=255, blank=True)
     is_privileged = models.BooleanField(_("legally privileged"), default=False)
     author = models.ForeignKey(User, models.PROTECT, related_name="+")

@@ -5,6 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from core import jobs, pdf, times
+from core.access import Permission, require
 from core.models import AuditHead, Job, LegalEntity
 from core.tabular import writer
 from incidents.actions.common import require_access
@@ -46,12 +47,22 @@ def make(incident: Incident | None, file_format: str, *, among: QuerySet[Inciden
     return Export(document.content, f"{name}.{document.extension}", document.media_type)
 
 
+def _incident_of(job: Job) -> Incident | None:
+    return Incident.objects.filter(pk=job.arguments["incident"]).first()
+
+
+def _check(job: Job) -> None:
+    if incident := _incident_of(job):
+        require_access(incident, job.requested_by)
+    else:
+        require(job.requested_by, Permission.OVERSEE)
+
+
 def _run(job: Job, progress: jobs.Progress) -> dict[str, Any]:
     progress(_("Making the document"), 30)
-    if incident := Incident.objects.filter(pk=job.arguments["incident"]).first():
-        require_access(incident, job.requested_by)
-    made = make(incident, job.arguments["format"])
+    _check(job)
+    made = make(_incident_of(job), job.arguments["format"])
     return jobs.write_output(job, made.content, name=made.name, media_type=made.media_type)
 
 
-EXPORT = jobs.Kind("incident_record", _run)
+EXPORT = jobs.Kind("incident_record", _run, check=_check)

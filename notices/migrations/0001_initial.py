@@ -212,7 +212,9 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "original",
-                    models.CharField(help_text="The SHA-256 of the file that it came in.", max_length=64),
+                    core.models.base.StoredFileField(
+                        help_text="The SHA-256 of the file that it came in.", max_length=64
+                    ),
                 ),
                 (
                     "is_original_secret",
@@ -498,7 +500,10 @@ class Migration(migrations.Migration):
                 ("exposure", models.JSONField(help_text="A copy of what the decision rested on.")),
                 ("decided_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("reopened_at", models.DateTimeField(null=True)),
-                ("file", models.CharField(help_text="The SHA-256 of its memo.", max_length=64)),
+                (
+                    "file",
+                    core.models.base.StoredFileField(help_text="The SHA-256 of its memo.", max_length=64),
+                ),
                 ("media_type", models.CharField(max_length=40)),
                 (
                     "decided_by",

@@ -3,6 +3,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from core.models import Deadline, Letter, Message, User
+from core.models.base import StoredFileField
 from notices.models.notices import Notice
 from notices.models.readings import Reading
 from register.models import FlowPeriod
@@ -16,7 +17,7 @@ class NotAffectedDecision(models.Model):
     decided_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     decided_at = models.DateTimeField(default=timezone.now)
     reopened_at = models.DateTimeField(null=True)
-    file = models.CharField(max_length=64, help_text="The SHA-256 of its memo.")
+    file = StoredFileField(max_length=64, help_text="The SHA-256 of its memo.")
     media_type = models.CharField(max_length=40)
 
     class Meta:

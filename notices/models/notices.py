@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.models import Deadline
-from core.models.base import NAME_LENGTH, URL_LENGTH, DerivedKey
+from core.models.base import NAME_LENGTH, URL_LENGTH, DerivedKey, StoredFileField
 from core.text import fold, name_key
 from notices.differences import Changes, changes
 from notices.exposure.result import Verdict
@@ -179,7 +179,7 @@ class Revision(models.Model):
     earlier_text = models.TextField(
         blank=True, help_text="If it was read from a page: what that said before."
     )
-    original = models.CharField(max_length=64, help_text="The SHA-256 of the file that it came in.")
+    original = StoredFileField(max_length=64, help_text="The SHA-256 of the file that it came in.")
     is_original_secret = models.BooleanField(default=False, help_text="A webhook's body may hold a token.")
     updated_at = models.DateTimeField(null=True, help_text="As its publisher gives it.")
     received_at = models.DateTimeField()

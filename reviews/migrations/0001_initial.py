@@ -3,6 +3,8 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+import core.models.base
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -146,7 +148,10 @@ class Migration(migrations.Migration):
                 ("decided_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("checklist", models.JSONField(editable=False, help_text="A copy of what it rested on.")),
                 ("basis", models.JSONField(editable=False, help_text="The records whose change reopens it.")),
-                ("file", models.CharField(help_text="The SHA-256 of its document.", max_length=64)),
+                (
+                    "file",
+                    core.models.base.StoredFileField(help_text="The SHA-256 of its document.", max_length=64),
+                ),
                 ("media_type", models.CharField(max_length=40)),
                 ("reopened_at", models.DateTimeField(null=True)),
                 ("reopened_because", models.JSONField(default=list)),

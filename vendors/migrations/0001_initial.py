@@ -28,7 +28,12 @@ class Migration(migrations.Migration):
                 ),
                 ("version", models.PositiveIntegerField(default=1, editable=False)),
                 ("name", models.CharField(max_length=255)),
-                ("digest", models.CharField(help_text="The SHA-256 that it is stored under.", max_length=64)),
+                (
+                    "digest",
+                    core.models.base.StoredFileField(
+                        help_text="The SHA-256 that it is stored under.", max_length=64
+                    ),
+                ),
                 ("size", models.PositiveIntegerField()),
                 ("added_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("removed_at", models.DateTimeField(null=True)),

@@ -41,7 +41,12 @@ class Command(BaseCommand):
         if not as_html and not pdf.is_available():
             raise Refused(f"{pdf.INSTALL_ADVICE}\nFor the HTML, use --output {output.with_suffix('.html')}")
         report = Draft.most_pressing(incident, find_entity(options["legal_entity"]))
-        write_atomically(output, render(report, as_html=as_html).content)
+        document = render(report, as_html=as_html)
+        if not as_html and document.media_type != pdf.PDF:
+            raise Refused(
+                f"The PDF could not be made. For the HTML, use --output {output.with_suffix('.html')}"
+            )
+        write_atomically(output, document.content)
         downloads.record(
             downloads.EXPORTED, report.reference, origin="incident_report", about=incident, actor=SYSTEM
         )
