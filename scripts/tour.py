@@ -15,7 +15,7 @@ from tests.system.processes import Installation
 
 ROOT = Path(__file__).resolve().parent.parent
 NOTICE = "Cloudflare: GLM-5.3 replies on Workers AI held other customers' data"
-INCIDENT = "INC-2026-001 Scribewell security notice: meeting recordings exposed"
+INCIDENT = "INC-2026-001"
 # What to press from Today, for each picture.
 WAYS = {
     "today": [],
@@ -23,7 +23,7 @@ WAYS = {
     "review": ["Vendors", "Quillmind", "Review"],
     "reading": [NOTICE, "Check the reading"],
     "exposure": [NOTICE],
-    "incident": [INCIDENT],
+    "incident": ["Incidents", INCIDENT],
     "pack": ["Audit", "Audit pack"],
 }
 
