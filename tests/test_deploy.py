@@ -35,7 +35,7 @@ def what_runs(command):
 
 def test_compose_runs_every_process_after_the_migration():
     assert sorted(what_runs(service["command"]) for service in OURS.values()) == sorted(
-        ["migrate", "web", *serve.background_services()]
+        ["migrate", *serve.PROCESSES]
     )
     for process in serve.PROCESSES:
         assert OURS[process]["depends_on"]["migrate"] == {"condition": "service_completed_successfully"}

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -55,5 +56,9 @@ def test_a_bucket_without_its_libraries_says_what_to_install(monkeypatch):
 
 
 def test_the_demo_keeps_out_of_the_real_bucket(monkeypatch):
-    monkeypatch.setenv("BREACHCLOCK_FILES_URL", "s3://bucket")
-    assert "BREACHCLOCK_FILES_URL" not in serve.environment_for(port=8000, demo=True)
+    monkeypatch.setattr(
+        os, "environ", {"BREACHCLOCK_FILES_URL": "s3://bucket", "BREACHCLOCK_DATA_DIR": "/srv"}
+    )
+    serve.set_environment(port=8000, demo=True)
+    assert "BREACHCLOCK_FILES_URL" not in os.environ
+    assert os.environ["BREACHCLOCK_DATA_DIR"] == "/srv/demo"
