@@ -80,9 +80,12 @@ def parse(arguments: list[str]) -> argparse.Namespace:
 def listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family, backlog=256)
+        listener = socket.create_server((host, port), family=family, backlog=256)
     except (OSError, OverflowError, TypeError) as error:
         sys.exit(f"Cannot listen on {host}, port {port}: {error}. Choose another with --port or --host.")
+    # Gunicorn sets this too late for a connection made while it starts, whose every answer would wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def set_environment(*, port: int, demo: bool) -> None:

@@ -1,4 +1,5 @@
 import os
+import socket
 from pathlib import Path
 
 import pytest
@@ -62,3 +63,10 @@ def test_the_demo_keeps_out_of_the_real_bucket(monkeypatch):
     serve.set_environment(port=8000, demo=True)
     assert "BREACHCLOCK_FILES_URL" not in os.environ
     assert os.environ["BREACHCLOCK_DATA_DIR"] == "/srv/demo"
+
+
+def test_a_connection_made_before_the_web_server_is_up_is_not_delayed():
+    with serve.listen("127.0.0.1", 0) as listener, socket.create_connection(listener.getsockname()):
+        accepted, _address = listener.accept()
+        with accepted:
+            assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
